@@ -7,7 +7,7 @@ import numpy as np
 from measure import row, run_rov, table
 
 from rov_common import load_vehicle
-from rov_common.axes import AXES
+from rov_common.vehicle.axes import AXES
 from rov_sim.fitting.log import read_log
 from rov_sim.fitting.solver import LINEAR, MASS, QUADRATIC, solve, unknowns_of
 from rov_sim.fitting.trial import fly_trial, with_noise, write_log

@@ -9,9 +9,9 @@ import mujoco
 import numpy as np
 from measure import best_time, row, run_rov, settings, table
 
-from rov_gear_report.bench import Bench
+from rov_gear_report.bench.bench import Bench
+from rov_gear_report.output.report_folder import write_report
 from rov_gear_report.report import make_report
-from rov_gear_report.report_folder import write_report
 from rov_gear_report.settings import GearSchema
 
 EXAMPLES = ("planetary", "spur_pair", "two_stage")

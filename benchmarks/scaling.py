@@ -28,15 +28,15 @@ from workloads import SCALES, Workload, write_workload
 
 from rov_allocation import Allocator
 from rov_common import load_vehicle
-from rov_gear_report.bench import Bench
+from rov_gear_report.bench.bench import Bench
 from rov_gear_report.report import make_report
-from rov_guidance.geo.dives import read_dive
+from rov_guidance.formats.dives import read_dive
 from rov_sim.direct import fly
 from rov_sim.fitting.log import read_log
 from rov_sim.fitting.solver import solve
 from rov_sim.mission import Mission
-from rov_sim.recorded import RecordedDive
-from rov_sim.replay import replay
+from rov_sim.scoring.recorded import RecordedDive
+from rov_sim.scoring.replay import replay
 
 #: The work to time, and the seconds that its baseline takes.
 Case = tuple[Callable[[], object], float]

@@ -13,12 +13,12 @@ from reference import fly_reference
 from ring import time_ring
 
 from rov_common.frames import AT_REST
-from rov_guidance.coverage import Grid
-from rov_guidance.sweep import NO_SOUNDINGS, Sweep, cover
+from rov_guidance.coverage.grid import Grid
+from rov_guidance.coverage.sweep import NO_SOUNDINGS, Sweep, cover
 from rov_sim.direct import fly
 from rov_sim.mission import Mission
 from rov_sim.nodes.graph import Graph
-from rov_sim.plant import Plant
+from rov_sim.plant.plant import Plant
 
 HOUR = ["area_width=200", "area_height=128", "current.velocity=[0.1,0.2,0]"]
 MISSIONS = {

@@ -172,7 +172,7 @@ def test_the_examples_are_found_where_other_systems_put_them(without_ros, scheme
     paths = sysconfig.get_paths(scheme, {"base": tmp_path, "userbase": tmp_path})
     shutil.copytree(without_ros.site / "rov_common", Path(paths["purelib"], "rov_common"))
     shutil.copytree(without_ros.prefix / "share", Path(paths["data"], "share"))
-    code = 'from rov_common.files import examples; print(examples("missions")["basic"])'
+    code = 'from rov_common.io.files import examples; print(examples("missions")["basic"])'
     found = without_ros.run(f"PYTHONPATH={paths['purelib']} venv/bin/python -c '{code}'")
     assert Path(found.strip()).is_relative_to(tmp_path)
 

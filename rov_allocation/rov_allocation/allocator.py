@@ -12,11 +12,11 @@ from rov_allocation.drive import Drive, DriveState, command
 from rov_allocation.settings import AllocatorSettings
 from rov_allocation.solver import Solver, new_solver, solve, wrench_from
 from rov_common.arrays import Array
-from rov_common.axes import driven_axes, undriven_names
 from rov_common.compiled import law
 from rov_common.errors import InputError, suggest
 from rov_common.frames import Wrench
-from rov_common.vehicle import Vehicle
+from rov_common.vehicle.axes import driven_axes, undriven_names
+from rov_common.vehicle.vehicle import Vehicle
 
 #: N or N m. A larger request is a fault upstream, and would overflow the weights.
 LARGEST_WRENCH = 1e12

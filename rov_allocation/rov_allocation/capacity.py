@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from rov_common.arrays import Array
-from rov_common.axes import Envelope, driven_axes, undriven_names
-from rov_common.vehicle import Vehicle
+from rov_common.vehicle.axes import Envelope, driven_axes, undriven_names
+from rov_common.vehicle.vehicle import Vehicle
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import numpy as np
 
 from rov_common.arrays import Array
 from rov_common.compiled import law
-from rov_common.vehicle import Vehicle
+from rov_common.vehicle.vehicle import Vehicle
 
 PWM, RPM, POWER = range(3)
 

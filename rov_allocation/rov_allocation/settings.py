@@ -4,9 +4,9 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
+from rov_common.io.schema import AnyCase, BadKeyError, NonNegative, Schema
 from rov_common.mission import MissionBase
-from rov_common.schema import AnyCase, BadKeyError, NonNegative, Schema
-from rov_common.vehicle import Vehicle
+from rov_common.vehicle.vehicle import Vehicle
 
 #: Far enough apart that attitude moments come first, then heave, then the rest.
 DEFAULT_WEIGHTS = (1.0, 1.0, 100.0, 30_000.0, 30_000.0, 30_000.0)

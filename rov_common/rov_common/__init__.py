@@ -11,6 +11,6 @@ def __getattr__(name: str) -> Any:
     """The launch file imports this package, in a Python that need not have NumPy or pydantic."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from rov_common import vehicle_file
+    from rov_common.vehicle import vehicle_file
 
     return getattr(vehicle_file, name)

@@ -9,11 +9,11 @@ from typing import Any, Self
 from pydantic import Field, TypeAdapter, ValidationError, model_validator
 
 from rov_common.errors import naming
-from rov_common.files import find_file, read_yaml, user_path
-from rov_common.overrides import apply_overrides, parse_override
-from rov_common.schema import Format, Schema, refuse_unknown
-from rov_common.vehicle import Vehicle, WaterDensity
-from rov_common.vehicle_file import read_vehicle, with_files
+from rov_common.io.files import find_file, read_yaml, user_path
+from rov_common.io.overrides import apply_overrides, parse_override
+from rov_common.io.schema import Format, Schema, refuse_unknown
+from rov_common.vehicle.vehicle import Vehicle, WaterDensity
+from rov_common.vehicle.vehicle_file import read_vehicle, with_files
 
 DEFAULT_VEHICLE = "box150"
 

@@ -19,7 +19,7 @@ class Outcome(StrEnum):
         return 0 if self is Outcome.COMPLETED else 1
 
 
-class Standing:
+class RunStatus:
     """A run's outcome and its cause. The first one stands."""
 
     def __init__(self) -> None:

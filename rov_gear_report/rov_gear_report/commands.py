@@ -10,15 +10,15 @@ from typing import Any
 from rov_common.compiled import announce_compilation
 from rov_common.errors import InputError
 from rov_common.interrupt import deferred_interrupts
-from rov_common.output import claim_folder
-from rov_common.overrides import parse_override
-from rov_gear_report import text
-from rov_gear_report.importer import import_model
-from rov_gear_report.meshing import Mesh
+from rov_common.io.output import claim_folder
+from rov_common.io.overrides import parse_override
+from rov_gear_report.importing.importer import import_model
+from rov_gear_report.importing.meshing import Mesh
+from rov_gear_report.importing.shafts import IncompleteError
+from rov_gear_report.output import text
+from rov_gear_report.output.report_folder import FIRST_FILE, write_report
 from rov_gear_report.report import SCOPE, make_report
-from rov_gear_report.report_folder import FIRST_FILE, write_report
 from rov_gear_report.settings import GearSchema
-from rov_gear_report.shafts import IncompleteError
 
 Changes = Sequence[tuple[str, Any]]
 

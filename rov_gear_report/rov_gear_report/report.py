@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from rov_gear_report import metrics
-from rov_gear_report.bench import Bench, Mishaps, Rows, leaves
-from rov_gear_report.capacity import largest_load
-from rov_gear_report.metrics import WANTED_MARGIN, Figure, Figures, Undefined, Verdict
-from rov_gear_report.motion import DutyCycle
+from rov_gear_report.bench import metrics
+from rov_gear_report.bench.bench import Bench, Mishaps, Rows, leaves
+from rov_gear_report.bench.capacity import largest_load
+from rov_gear_report.bench.metrics import WANTED_MARGIN, Figure, Figures, Undefined, Verdict
+from rov_gear_report.bench.motion import DutyCycle
+from rov_gear_report.bench.tuning import measure
 from rov_gear_report.settings import MAX_STEPS, GearSchema
-from rov_gear_report.tuning import measure
 
 FORMAT = 1
 SCOPE = "Tooth strength is not checked, nor bearings, backlash or heat: only torque and travel."

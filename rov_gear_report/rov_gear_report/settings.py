@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, PrivateAttr, model_validator
+from pydantic import AfterValidator, ConfigDict, Field, PrivateAttr, model_validator
 
 from rov_common.errors import InputError
-from rov_common.files import find_file, read_yaml, user_path
-from rov_common.overrides import apply_overrides
-from rov_common.schema import (
+from rov_common.io.files import find_file, read_yaml, user_path
+from rov_common.io.overrides import apply_overrides
+from rov_common.io.schema import (
     DERIVED,
     LARGEST,
     SMALLEST,
@@ -67,7 +67,17 @@ TorqueRange = Annotated[tuple[Number, Number], AfterValidator(_torque_range)]
 AboveZero = Annotated[float, Field(ge=1e-15, le=LARGEST**2)]
 
 
-class Limits(Schema):
+class _Tunable(Schema):
+    """A section that tuning completes once the model has been read, and so is not frozen."""
+
+    model_config = ConfigDict(frozen=False)
+
+    def derive(self, **values: Any) -> None:
+        """Set those of these keys that the user left out."""
+        self._derive(**values)
+
+
+class Limits(_Tunable):
     position: Annotated[tuple[Number, Number], AfterValidator(_position_range)] | None = Field(
         None,
         description="[low, high] of the input, in rad. `[0, 0]` means unknown, here and below.",
@@ -78,7 +88,7 @@ class Limits(Schema):
     output_torque: TorqueRange | None = Field(None, description="The same, at the output.")
 
 
-class Simulation(Schema):
+class Simulation(_Tunable):
     mode: Annotated[Literal["normal", "overload"], AnyCase] = Field(
         "normal", description="`overload` also writes `overload_report.txt`. It changes no load."
     )
@@ -96,7 +106,7 @@ class Simulation(Schema):
     )
 
 
-class Tuning(Schema):
+class Tuning(_Tunable):
     """What the import derived, and the bounds from its source file that it kept to."""
 
     values: dict[str, float] = Field(default_factory=dict)
@@ -104,7 +114,7 @@ class Tuning(Schema):
     top_speed: AboveZero | None = None
 
 
-class GearSchema(Schema):
+class GearSchema(_Tunable):
     format: Format = Field(1, description="Version of this file format.")
     model: str = Field(description="An MJCF file. Paths start from the schema's folder.")
     input_joint: str = Field(description="The hinge or slide that the motor drives.")

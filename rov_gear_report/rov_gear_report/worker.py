@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from rov_common.errors import RovError
-from rov_common.output import claim_folder
+from rov_common.io.output import claim_folder
 
 _NICENESS = 10  # a survey on the same machine comes first
 
@@ -17,8 +17,9 @@ def answer(
 ) -> dict[str, Any]:
     """The fields of a `RunGearReport` response, and every other figure too."""
     # Only now that the process has stepped back: these take seconds.
-    from rov_gear_report import report, report_folder, settings, text
-    from rov_gear_report.metrics import Undefined
+    from rov_gear_report import report, settings
+    from rov_gear_report.bench.metrics import Undefined
+    from rov_gear_report.output import report_folder, text
 
     name = schema or settings.DEFAULT_SCHEMA
     changes: list[tuple[str, Any]] = [("simulation.load_torque", load) for load in load_torque]

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from rov_gear_report.importer import import_model
+from rov_gear_report.importing.importer import import_model
 from rov_gear_report.report import make_report
 from rov_gear_report.settings import GearSchema
 

@@ -13,8 +13,8 @@ from typer.testing import CliRunner
 
 from rov_common.errors import InputError
 from rov_gear_report.cli import app
-from rov_gear_report.plots import thinned
-from rov_gear_report.report_folder import write_rows
+from rov_gear_report.output.plots import thinned
+from rov_gear_report.output.report_folder import write_rows
 
 FILES = {"timeseries.csv", "report.txt", "report.html", "report.json"}
 

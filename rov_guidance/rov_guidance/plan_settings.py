@@ -9,23 +9,14 @@ import shapely
 from pydantic import Field, model_validator
 
 from rov_common.arrays import Array
-from rov_common.schema import DERIVED, AnyCase, BadKeyError
-from rov_guidance.coverage import Grid
-from rov_guidance.coverage_map import CoverageMap, Mask
-from rov_guidance.lawnmower import MAX_LANES, Plan, lane_offsets, plan_lawnmower
+from rov_common.io.schema import DERIVED, AnyCase, BadKeyError
+from rov_guidance.coverage.coverage_map import CoverageMap, Mask
+from rov_guidance.coverage.grid import Grid
+from rov_guidance.coverage.sweep import Sweep, passes_so_far
 from rov_guidance.planner import Layout, Pattern, Site, make_site, plan_survey, plan_transit
+from rov_guidance.planner.lawnmower import MAX_LANES, lane_offsets, plan_lawnmower
+from rov_guidance.planner.plan import Plan, end_of, joined
 from rov_guidance.site_settings import Length, SiteSettings
-from rov_guidance.sweep import Sweep, passes_so_far
-
-
-def joined(first: Plan, second: Plan) -> Plan:
-    """The second starts where the first ends."""
-    return Plan(np.vstack([first.points, second.points[1:]]), first.kinds + second.kinds[1:])
-
-
-def end_of(plan: Plan) -> tuple[float, float]:
-    east, north = plan.points[-1].tolist()
-    return east, north
 
 
 class PlanSettings(SiteSettings):
@@ -52,8 +43,8 @@ class PlanSettings(SiteSettings):
         usable = self.swath_width / 2 - blind if blind else self.swath_width
         if usable <= 0:
             raise BadKeyError("swath_width", f"is all within the nadir gap, of {2 * blind:.3g} m")
-        self.derive(lane_spacing=(1 - self.overlap) * usable)
-        self.derive(lanes="centred" if self.area else "edge")
+        self._derive(lane_spacing=(1 - self.overlap) * usable)
+        self._derive(lanes="centred" if self.area else "edge")
         across = self.area_height or math.hypot(self.extent.width, self.extent.height)
         for key in ("lane_spacing", "cross_line_spacing"):
             spacing = getattr(self, key)

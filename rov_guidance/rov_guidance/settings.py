@@ -8,23 +8,23 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from rov_common.arrays import Array
-from rov_common.axes import AXES, HEAVE, SURGE, YAW
 from rov_common.errors import InputError
 from rov_common.frames import AT_REST, Motion, level_at
-from rov_common.schema import DERIVED, BadKeyError, NonNegative, Positive, Schema
-from rov_common.seaworthiness import Finding, Seaworthiness
-from rov_guidance.chart import seabed_under
-from rov_guidance.control import Controller, Gains
-from rov_guidance.controller_settings import ControllerSettings
-from rov_guidance.depth import Depths
-from rov_guidance.interlock import Interlock, Safety
-from rov_guidance.los import Steering
+from rov_common.io.schema import DERIVED, BadKeyError, NonNegative, Positive, Schema
+from rov_common.vehicle.axes import AXES, HEAVE, SURGE, YAW
+from rov_common.vehicle.seaworthiness import Finding, Seaworthiness
+from rov_guidance.control.control import Controller, Gains
+from rov_guidance.control.observer import Observer
+from rov_guidance.control.settings import ControllerSettings
+from rov_guidance.control.tuning import Capability, Tuning
+from rov_guidance.guidance.depth import Depths
+from rov_guidance.guidance.legs import Legs, Pace, build_legs, flying_time
+from rov_guidance.guidance.los import Steering
 from rov_guidance.navigation.settings import Navigation
-from rov_guidance.observer import Observer
 from rov_guidance.plan_settings import PlanSettings
-from rov_guidance.route import Legs, Pace, build_legs, flying_time
+from rov_guidance.safety import Interlock, Safety
+from rov_guidance.site.chart import seabed_under
 from rov_guidance.site_settings import Length
-from rov_guidance.tuning import Capability, Tuning
 
 
 class Requirements(Schema):
@@ -82,17 +82,17 @@ class SurveySettings(PlanSettings):
                 "accept_radius", f"should be under half of a lane, which is {self.area_width:g} m"
             )
         able = self.capability
-        self.derive(cruise_speed=min(0.6 * able.top_speed, max(0.7 * able.level_speed, 0.1), 1.0))
+        self._derive(cruise_speed=min(0.6 * able.top_speed, max(0.7 * able.level_speed, 0.1), 1.0))
         tuning = self._tuning
-        self.derive(
+        self._derive(
             acceleration=tuning.acceleration,
             lookahead=tuning.lookahead,
             accept_radius=tuning.accept_radius,
         )
-        self.controller.derive(**tuning.gains()._asdict())
+        self.controller._derive(**tuning.gains()._asdict())
         self._check_seaworthiness()
         allowance = 5 if self.requirements.coverage else 3
-        self.derive(timeout_seconds=float(math.ceil(allowance * self.predicted_duration + 60)))
+        self._derive(timeout_seconds=float(math.ceil(allowance * self.predicted_duration + 60)))
         return self
 
     def _check_vehicle(self) -> None:

@@ -10,16 +10,16 @@ from pydantic import Field, model_validator
 
 from rov_common.arrays import Array
 from rov_common.errors import InputError
+from rov_common.io.schema import DERIVED, BadKeyError, NonNegative, Number, Positive
 from rov_common.mission import MissionBase
-from rov_common.schema import DERIVED, BadKeyError, NonNegative, Number, Positive
-from rov_guidance.area import Area
-from rov_guidance.chart import Bounds, Chart, sample_points, seabed_under
-from rov_guidance.coverage import MAX_CELLS, Footprint, Grid, empty_grid, grid_shape
-from rov_guidance.geo.outlines import Outline
-from rov_guidance.lawnmower import Rectangle
-from rov_guidance.seabed import Seabed
-from rov_guidance.sonar import Sonar
-from rov_guidance.tide import Tide
+from rov_guidance.coverage.grid import MAX_CELLS, Footprint, Grid, empty_grid, grid_shape
+from rov_guidance.coverage.sonar import Sonar
+from rov_guidance.formats.outlines import Outline
+from rov_guidance.site.area import Area
+from rov_guidance.site.chart import Bounds, Chart, sample_points, seabed_under
+from rov_guidance.site.geometry import Rectangle
+from rov_guidance.site.seabed import Seabed
+from rov_guidance.site.tide import Tide
 
 Length = Annotated[float, Field(gt=0, ge=0.001, le=1e6)]
 
@@ -70,11 +70,11 @@ class SiteSettings(MissionBase):
     def _complete_site(self) -> Self:
         self._complete_area()
         self._complete_depths()
-        self.derive(swath_width=_DEFAULT_SWATH if self.sonar.is_disc else 2 * self.sonar_reach[1])
+        self._derive(swath_width=_DEFAULT_SWATH if self.sonar.is_disc else 2 * self.sonar_reach[1])
         finest = math.sqrt(self.extent.width * self.extent.height / (0.9 * MAX_CELLS))
         # A side-scan's blind strip must be several cells wide, or it could fall between them.
         wanted = min(self.swath_width / 20, self.sonar_reach[0] / 2 or math.inf)
-        self.derive(grid_resolution=max(wanted, min(finest, self.swath_width / 4)))
+        self._derive(grid_resolution=max(wanted, min(finest, self.swath_width / 4)))
         cells = math.prod(grid_shape(self.extent, self.grid_resolution))
         if cells > MAX_CELLS:
             raise BadKeyError(
@@ -93,14 +93,14 @@ class SiteSettings(MissionBase):
         if self.area:
             # An outline wins, so that it can be set over a mission that has a rectangle.
             self.area_width = self.area_height = self.origin = None
-            self.derive(standoff=round(math.hypot(*self.vehicle.size[:2]) / 2 + 0.6, 2))
+            self._derive(standoff=round(math.hypot(*self.vehicle.size[:2]) / 2 + 0.6, 2))
             if frame := self.outline.frame:
                 self.area.origin_deg = (frame.latitude, frame.longitude)
             return
         for key in ("area_width", "area_height"):
             if getattr(self, key) is None:
                 raise BadKeyError(key, "required, unless area.file or area.boundary is given")
-        self.derive(origin=(0.0, 0.0), heading=0.0)
+        self._derive(origin=(0.0, 0.0), heading=0.0)
 
     def _complete_depths(self) -> None:
         half_height = self.vehicle.size[2] / 2
@@ -109,7 +109,7 @@ class SiteSettings(MissionBase):
             if self.target_altitude <= half_height:
                 raise BadKeyError("target_altitude", "would put the keel on the seabed")
         else:
-            self.derive(target_depth=_DEFAULT_DEPTH)
+            self._derive(target_depth=_DEFAULT_DEPTH)
         depth = self.target_depth
         if depth is not None and depth >= 0:
             raise BadKeyError(
@@ -163,7 +163,7 @@ class SiteSettings(MissionBase):
             if self.target_depth is not None:
                 assumed = self.target_depth + self.surface_depth - _DEFAULT_KEEL_CLEARANCE
             return self.seabed.plane(bounds, self.seabed.depth or assumed), None
-        from rov_guidance.bathymetry import read_chart  # rasterio is slow to import
+        from rov_guidance.site.bathymetry import read_chart  # rasterio is slow to import
 
         try:
             return read_chart(self.seabed, bounds, self.outline.frame)

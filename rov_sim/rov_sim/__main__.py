@@ -21,7 +21,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors=stream.errors)
-    from rov_sim.cli import app
+    from rov_sim.cli.app import app
 
     try:
         app(prog_name="rov")

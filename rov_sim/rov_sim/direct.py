@@ -9,23 +9,23 @@ from rov_allocation import Allocator
 from rov_allocation.drive import Drive, DriveState, command
 from rov_common.arrays import Array
 from rov_common.compiled import law
-from rov_guidance.control import Controller, ControlState, control
-from rov_guidance.coverage_map import CoverageMap
-from rov_guidance.los import GuidanceState, Orders, Steering, guide
+from rov_guidance.control.control import Controller, ControlState, control
+from rov_guidance.coverage.coverage_map import CoverageMap
+from rov_guidance.guidance.legs import Legs
+from rov_guidance.guidance.los import GuidanceState, Orders, Steering, guide
+from rov_guidance.guidance.survey import Stage, Survey
 from rov_guidance.navigation.estimator import Estimator, EstimatorState, new_estimator
 from rov_guidance.navigation.settings import Navigation
-from rov_guidance.route import Legs
-from rov_guidance.survey import Stage, Survey
-from rov_sim.belief import believe
-from rov_sim.dynamics import sense
-from rov_sim.engine import altitude_of
 from rov_sim.mission import Mission
-from rov_sim.physics import Physics, advance, read_gauges
-from rov_sim.pinging import Fan, fan_of, ping
-from rov_sim.plant import Plant
-from rov_sim.result import Result, blank_scoresheet, conclude
-from rov_sim.scoring import Score, Scoresheet, score_sample
-from rov_sim.sensors import Sensors, new_sensors
+from rov_sim.plant.dynamics import sense
+from rov_sim.plant.engine import altitude_of
+from rov_sim.plant.physics import Physics, advance, read_gauges
+from rov_sim.plant.plant import Plant
+from rov_sim.scoring.result import Result, blank_scoresheet, summarise
+from rov_sim.scoring.score import Score, Scoresheet, score_sample
+from rov_sim.sensors.estimation import believe
+from rov_sim.sensors.sensors import Sensors, new_sensors
+from rov_sim.sensors.sonar import Fan, fan_of, ping
 
 # Ctrl-C waits for compiled code to return, so the loop hands back after this many physics steps.
 _STEPS_PER_CALL = 20_000
@@ -147,14 +147,14 @@ class Flight:
             self._loop, self.allocator.drive, *guided, self.state, int(last)
         )
         if not self.state.clear:
-            survey.end(*self.plant.mishap())
+            survey.end(*self.plant.failure())
         survey.update(guidance, self.time)
         if survey.running and survey.stage is Stage.ASSESSING:
             self._assess()
 
     def _suffer(self, cycle: int) -> None:
         damage, allocator = self._timeline.damage(cycle), self.allocator
-        self.plant.suffer(damage)
+        self.plant.apply_faults(damage)
         self.sensors.silent[:] = damage.silent
         for index in np.flatnonzero(damage.health != allocator.health):
             allocator.set_health(allocator.names[index], damage.health[index])
@@ -171,7 +171,7 @@ class Flight:
 
     def result(self) -> Result:
         sheet, score, survey = self._loop.sheet, self.state.score, self.survey
-        return conclude(self.mission, sheet, score, survey, survey.plan, self._before_infill)
+        return summarise(self.mission, sheet, score, survey, survey.plan, self._before_infill)
 
 
 def fly(mission: Mission) -> Result:

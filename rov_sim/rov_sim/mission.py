@@ -10,16 +10,16 @@ from pydantic import Field, model_validator
 
 from rov_allocation.settings import AllocationSettings
 from rov_common.errors import suggest
-from rov_common.schema import DERIVED, BadKeyError
+from rov_common.io.schema import DERIVED, BadKeyError
 from rov_common.vectors import Vec3
-from rov_guidance.geometry import segments
 from rov_guidance.navigation.suite import SENSORS
 from rov_guidance.settings import SurveySettings
-from rov_sim.battery import BatterySettings
-from rov_sim.faults import Fault, Timeline
-from rov_sim.sea import Current, current_at, new_sea, stir
-from rov_sim.tether import TetherSettings
-from rov_sim.world import World
+from rov_guidance.site.geometry import segments
+from rov_sim.plant.battery import BatterySettings
+from rov_sim.plant.faults import Fault, Timeline
+from rov_sim.plant.sea import Current, current_at, new_sea, update_current
+from rov_sim.plant.tether import TetherSettings
+from rov_sim.plant.world import World
 
 #: Simulated seconds. A track of this length still fits in memory.
 LONGEST_RUN = 200_000.0
@@ -47,7 +47,7 @@ class Rehearsal(AllocationSettings, SurveySettings):
 
     @model_validator(mode="after")
     def _complete_world(self) -> Self:
-        self.derive(timestep=self.control_period / math.ceil(self.control_period / 0.01 - 1e-9))
+        self._derive(timestep=self.control_period / math.ceil(self.control_period / 0.01 - 1e-9))
         self._complete_equipment()
         self._check_faults()
         if not math.isclose(self.steps_per_cycle * self.timestep, self.control_period):
@@ -60,7 +60,7 @@ class Rehearsal(AllocationSettings, SurveySettings):
 
     def _complete_equipment(self) -> None:
         if self.tether:
-            self.tether.derive(anchor=(*self.start.position[:2], 0.0))
+            self.tether._derive(anchor=(*self.start.position[:2], 0.0))
         if self.battery:
             self.battery.fit_to(self.vehicle)
         for name, required in self.requirements:
@@ -90,7 +90,7 @@ class Rehearsal(AllocationSettings, SurveySettings):
             return self.current.steady
         middle, calm = self.predicted_duration / 2, self.current.model_copy(update={"gusts": None})
         sea = new_sea(calm, self.tide, middle, self.seed)
-        stir(sea, 0, middle, math.inf)
+        update_current(sea, 0, middle, math.inf)
         return current_at(sea, float(self.flying_depth(self.seabed_heights).mean()))
 
     @property
@@ -113,7 +113,7 @@ class Rehearsal(AllocationSettings, SurveySettings):
         files = {"area": self.area and self.area.file, "tide": self.tide and self.tide.file}
         copies = {key + Path(file).suffix: Path(file) for key, file in files.items() if file}
         if self.seabed.file:
-            from rov_guidance.bathymetry import grid_files  # rasterio is slow to import
+            from rov_guidance.site.bathymetry import grid_files  # rasterio is slow to import
 
             stem, parts = Path(self.seabed.file).stem, grid_files(Path(self.seabed.file))
             if sum(part.stat().st_size for part in parts) <= _LARGEST_COPY:

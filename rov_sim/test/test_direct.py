@@ -4,7 +4,7 @@ import shapely
 from numpy.testing import assert_allclose
 from scipy.integrate import trapezoid
 
-from rov_common.files import examples
+from rov_common.io.files import examples
 from rov_sim.direct import Flight, fly
 from rov_sim.mission import Mission
 

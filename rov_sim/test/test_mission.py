@@ -3,11 +3,11 @@ import pytest
 from rov_common import InputError
 from rov_common.mission import MISSION_KEYS, SIMULATOR_KEYS
 from rov_guidance.settings import SurveySettings
-from rov_sim.battery import BatterySettings
-from rov_sim.faults import Fault
 from rov_sim.mission import Mission
-from rov_sim.sea import Current, Gusts
-from rov_sim.tether import TetherSettings
+from rov_sim.plant.battery import BatterySettings
+from rov_sim.plant.faults import Fault
+from rov_sim.plant.sea import Current, Gusts
+from rov_sim.plant.tether import TetherSettings
 
 
 def test_the_shared_list_of_keys_is_the_schemas():

@@ -11,9 +11,9 @@ from rov_allocation.settings import AllocationSettings
 from rov_common.errors import InputError
 from rov_common.frames import NO_WRENCH, Wrench
 from rov_common.nodes import messages
+from rov_common.nodes.arming_client import LONGEST_GAP, ArmingClient
 from rov_common.nodes.base import MissionNode
 from rov_common.nodes.messages import REAL_TIME, STALE_AFTER
-from rov_common.nodes.permit import LONGEST_GAP, Permit
 from rov_common.nodes.process import run_node
 from rov_common.nodes.qos import ACCEPTED, OFFERED
 from rov_interfaces.msg import ThrusterCommand
@@ -37,12 +37,12 @@ class AllocatorNode(MissionNode[AllocationSettings]):
         self._achievements = self.create_publisher(WrenchStamped, "wrench/achieved", OFFERED)
         self.create_subscription(WrenchStamped, "wrench", self._on_wrench, ACCEPTED)
         self.create_service(SetThrusterHealth, "thrusters/set_health", self._set_health)
-        self._permit = Permit(self, "allocator", lambda: self._stop(""), self._objection)
+        self._arming = ArmingClient(self, "allocator", lambda: self._stop(""), self._objection)
         self.every(0.05, self._stop_if_silent)
         self.every(1.0, self._diagnostics.publish)
 
     def close(self) -> None:
-        if self._permit.is_needed or (self._heard_at and not self._in_simulated_lockstep()):
+        if self._arming.is_needed or (self._heard_at and not self._in_simulated_lockstep()):
             self._stop("")
 
     def _in_simulated_lockstep(self) -> bool:
@@ -63,7 +63,7 @@ class AllocatorNode(MissionNode[AllocationSettings]):
         self._heard_at = time.monotonic_ns()
         if stamp != self._last_stamp:
             self._last_stamp, self._stamp_changed_at = stamp, self._heard_at
-        if not self._permit.is_granted:
+        if not self._arming.is_granted:
             return
         if (stamp, wrench) == self._answered and self._in_simulated_lockstep():
             self._commands.publish(self._command)
@@ -85,7 +85,7 @@ class AllocatorNode(MissionNode[AllocationSettings]):
         )
 
     def _stop_if_silent(self) -> None:
-        if not self._permit.is_granted:
+        if not self._arming.is_granted:
             self._stop("")
         elif self._heard_at and self._silence() > STALE_AFTER and not self._in_simulated_lockstep():
             self._stop("The wrench is stale: none has come for 0.5 s.")
@@ -109,7 +109,7 @@ class AllocatorNode(MissionNode[AllocationSettings]):
         self._diagnostics.note(command, fault)
         if fault:
             self.get_logger().warning(f"{fault} No thrust.", throttle_duration_sec=5)
-            self._permit.revoke("its wrench is stale or not finite")
+            self._arming.revoke("its wrench is stale or not finite")
 
     def _set_health(
         self, request: SetThrusterHealth.Request, response: SetThrusterHealth.Response

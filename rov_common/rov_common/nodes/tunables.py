@@ -13,9 +13,9 @@ from rclpy.parameter import Parameter
 from rclpy.qos import DurabilityPolicy, QoSProfile
 
 from rov_common.errors import InputError, suggest
+from rov_common.io.schema import Schema
 from rov_common.nodes.base import OdometryFollower
 from rov_common.nodes.messages import stamp_at
-from rov_common.schema import Schema
 
 Section = TypeVar("Section", bound=Schema)
 

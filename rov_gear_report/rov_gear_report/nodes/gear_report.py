@@ -11,7 +11,7 @@ from typing import Any
 from rclpy.qos import QoSProfile
 
 from rov_common.errors import InputError
-from rov_common.files import user_path
+from rov_common.io.files import user_path
 from rov_common.nodes.base import BaseNode
 from rov_common.nodes.process import run_node
 from rov_gear_report.settings import MAX_STEPS

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from rov_common.arrays import Array
 from rov_common.compiled import large_law, law
 from rov_common.frames import Motion, to_body, to_world, wrap, yaw_of
-from rov_common.hull import GRAVITY
 from rov_common.vectors import UP, ZERO, Vec3, dot, store, subtract, triple
+from rov_common.vehicle.hull import GRAVITY
 from rov_guidance.navigation.bed import Bed, bed_height, sounded
 from rov_guidance.navigation.kalman import (
     BIAS,

@@ -9,7 +9,6 @@ from typing import NamedTuple
 from rov_common.arrays import Array
 from rov_common.compiled import large_law, law
 from rov_common.frames import QuatWxyz, to_body, to_world, turned
-from rov_common.hull import GRAVITY
 from rov_common.vectors import (
     UP,
     Vec3,
@@ -23,6 +22,7 @@ from rov_common.vectors import (
     subtract,
     triple,
 )
+from rov_common.vehicle.hull import GRAVITY
 from rov_guidance.navigation.suite import ALTITUDE, FORCE, SPIN
 
 #: Where each error starts in the state. Every channel but the altitude has a bias.

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from rov_common.arrays import Array
-from rov_common.schema import BadKeyError, Positive, Schema
+from rov_common.io.schema import BadKeyError, Positive, Schema
 from rov_guidance.navigation.suite import SENSORS, Suite
 
 Spread = Annotated[float, Field(ge=0, le=1000)]

@@ -9,7 +9,7 @@ from rov_common.nodes.base import BaseNode
 Product = TypeVar("Product")
 
 
-class Background:
+class BackgroundPlanner:
     def __init__(self, node: BaseNode) -> None:
         self._thread = ThreadPoolExecutor(1)
         self._jobs: list[tuple[Future[Any], Callable[[Future[Any]], None]]] = []

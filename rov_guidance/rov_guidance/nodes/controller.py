@@ -8,13 +8,13 @@ from geometry_msgs.msg import Vector3Stamped, WrenchStamped
 
 from rov_common.frames import AT_REST, NO_WRENCH, Motion
 from rov_common.nodes import messages
+from rov_common.nodes.arming_client import LONGEST_GAP, ArmingClient
 from rov_common.nodes.base import OdometryFollower
-from rov_common.nodes.permit import LONGEST_GAP, Permit
 from rov_common.nodes.process import run_node
 from rov_common.nodes.qos import ACCEPTED, OFFERED
 from rov_common.nodes.tunables import Tunables
-from rov_guidance.control import ControlState, control, handed_over
-from rov_guidance.los import Setpoint
+from rov_guidance.control.control import ControlState, control, handed_over
+from rov_guidance.guidance.los import Setpoint
 from rov_guidance.settings import SurveySettings
 from rov_interfaces.msg import Setpoint as SetpointMessage
 
@@ -24,7 +24,7 @@ class ControllerNode(OdometryFollower[SurveySettings]):
         super().__init__("controller", SurveySettings, **parameters)
         self._gains = Tunables(self, "controller.", self.settings.controller, self._retune)
         self.settings.controller = self._gains.values
-        self._permit = Permit(self, "controller", self._reset, self._objection)
+        self._arming = ArmingClient(self, "controller", self._reset, self._objection)
         self._guided_at = 0.0
         self._controller, self._state = self.settings.build_controller(), ControlState()
         self._motion = AT_REST
@@ -92,7 +92,7 @@ class ControllerNode(OdometryFollower[SurveySettings]):
             return
         # Disarmed, it starts afresh each time and asks for nothing. That it answers at all shows
         # the chain to be working before it is armed.
-        is_armed = self._permit.is_granted
+        is_armed = self._arming.is_granted
         state, dt = (
             (self._state, self.seconds_since(self._answered)) if is_armed else (ControlState(), 0.0)
         )

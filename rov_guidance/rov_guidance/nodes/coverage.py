@@ -6,15 +6,15 @@ from typing import Any
 from nav_msgs.msg import OccupancyGrid
 
 from rov_common.frames import AT_REST, Motion
+from rov_common.nodes.arming_client import ArmingClient
 from rov_common.nodes.base import OdometryFollower, Receipts
 from rov_common.nodes.messages import nanoseconds
-from rov_common.nodes.permit import Permit
 from rov_common.nodes.process import run_node
 from rov_common.nodes.qos import LATCHED
+from rov_guidance.coverage.sweep import NO_SOUNDINGS, Sweep, cover, finish
 from rov_guidance.nodes.grids import grid_message
 from rov_guidance.nodes.soundings import PingInbox
 from rov_guidance.settings import SurveySettings
-from rov_guidance.sweep import NO_SOUNDINGS, Sweep, cover, finish
 from rov_interfaces.srv import GetCoverage
 
 _LONGEST_SIDE = 2048  # cells published
@@ -37,7 +37,7 @@ class CoverageNode(OdometryFollower[SurveySettings]):
 
         self._pings = PingInbox(self, self._mark_if_complete)
         self._receipts = Receipts(self, "coverage")
-        Permit(self, "coverage")  # only to say that it is ready
+        ArmingClient(self, "coverage")  # only to say that it is ready
         self._grids = self.create_publisher(OccupancyGrid, "coverage/grid", LATCHED)
         self.create_service(GetCoverage, "coverage/get", self._get)
         self._published, self._quiet_until = -2, 0.0

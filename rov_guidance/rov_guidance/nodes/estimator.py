@@ -20,7 +20,7 @@ from rov_guidance.navigation.estimator import (
     take,
 )
 from rov_guidance.navigation.suite import IMU, SENSORS, no_readings
-from rov_guidance.nodes.readings import Carrier, altitude_message, carriers
+from rov_guidance.nodes.sensor_codecs import SensorCodec, altitude_message, sensor_codecs
 from rov_guidance.settings import SurveySettings
 from rov_interfaces.msg import SensorTick
 
@@ -39,8 +39,8 @@ class EstimatorNode(MissionNode[SurveySettings]):
         take(scratch, -1, 0, self._readings, 0, 0)  # these compile now
         odometry_covariances(scratch, 0, estimate(scratch, self._state, 0)[1])
 
-        self._carriers = carriers(settings.water_density)
-        self._heard = {carrier.topic: -1 for carrier in self._carriers}
+        self._codecs = sensor_codecs(settings.water_density)
+        self._heard = {codec.topic: -1 for codec in self._codecs}
         self._tick: SensorTick | None = None
         self._origin: int | None = None  # the stamp of cycle 0
         self._odometry = Odometry(
@@ -49,7 +49,7 @@ class EstimatorNode(MissionNode[SurveySettings]):
         self._altitude = altitude_message(math.nan)
         self._odometries = self.create_publisher(Odometry, "odometry", OFFERED)
         self._altitudes = self.create_publisher(Range, "altitude", OFFERED)
-        for each in self._carriers:
+        for each in self._codecs:
             self.create_subscription(each.kind, each.topic, partial(self._hear, each), ACCEPTED)
         self.create_subscription(SensorTick, "sensors/tick", self._on_tick, ACCEPTED)
 
@@ -58,19 +58,19 @@ class EstimatorNode(MissionNode[SurveySettings]):
             self._origin = stamp - stamp % self.settings.period_ns
         return round((stamp - self._origin) / self.settings.period_ns)
 
-    def _hear(self, carrier: Carrier, message: Any) -> None:
+    def _hear(self, codec: SensorCodec, message: Any) -> None:
         stamp = messages.nanoseconds(message.header.stamp)
-        if stamp == self._heard[carrier.topic]:
+        if stamp == self._heard[codec.topic]:
             return
-        self._heard[carrier.topic], cycle = stamp, self._cycle_of(stamp)
-        values = carrier.read(message)
+        self._heard[codec.topic], cycle = stamp, self._cycle_of(stamp)
+        values = codec.read(message)
         if math.isfinite(sum(values)):
-            self._readings[carrier.first : carrier.end] = values
-            channels = self._readings, carrier.first, carrier.end
+            self._readings[codec.first : codec.end] = values
+            channels = self._readings, codec.first, codec.end
             take(self._estimator, self._state.cycle, cycle, *channels)
         if self._tick:
             self._answer_tick()
-        elif carrier.sensor == IMU and not (self.lockstep and "simulator" not in self.without):
+        elif codec.sensor == IMU and not (self.lockstep and "simulator" not in self.without):
             self._advance(cycle + int(self._suite.delay[IMU]))
 
     def _on_tick(self, tick: SensorTick) -> None:
@@ -83,12 +83,9 @@ class EstimatorNode(MissionNode[SurveySettings]):
         if not self._tick:
             return
         stamp, period = messages.nanoseconds(self._tick.stamp), self.settings.period_ns
-        for carrier in self._carriers if self.lockstep else ():
-            sampled = stamp - int(self._suite.delay[carrier.sensor]) * period
-            if (
-                SENSORS[carrier.sensor] in self._tick.sensors
-                and self._heard[carrier.topic] < sampled
-            ):
+        for codec in self._codecs if self.lockstep else ():
+            sampled = stamp - int(self._suite.delay[codec.sensor]) * period
+            if SENSORS[codec.sensor] in self._tick.sensors and self._heard[codec.topic] < sampled:
                 return
         self._advance(self._cycle_of(stamp))
 

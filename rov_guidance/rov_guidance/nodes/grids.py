@@ -8,7 +8,7 @@ from nav_msgs.msg import OccupancyGrid
 
 from rov_common.frames import level_at
 from rov_common.nodes import messages
-from rov_guidance.coverage_map import CoverageMap
+from rov_guidance.coverage.coverage_map import CoverageMap
 from rov_guidance.site_settings import SiteSettings
 
 

@@ -11,27 +11,27 @@ from nav_msgs.msg import Path
 from sensor_msgs.msg import Range
 
 from rov_common.frames import AT_REST, Motion
+from rov_common.nodes.arming_client import ArmingClient
 from rov_common.nodes.base import OdometryFollower
-from rov_common.nodes.companion import Companion
 from rov_common.nodes.messages import STALE_AFTER, nanoseconds, restamp, thinned_path, world_header
-from rov_common.nodes.permit import Permit
 from rov_common.nodes.process import run_node
 from rov_common.nodes.qos import LATCHED, OFFERED
+from rov_common.nodes.stamped_input import StampedInput
 from rov_common.nodes.tunables import Tunables
 from rov_common.outcome import Outcome
-from rov_guidance.controller_settings import GuidanceGains
-from rov_guidance.coverage_map import CoverageMap
-from rov_guidance.lawnmower import Plan
-from rov_guidance.los import guide
-from rov_guidance.nodes.assessor import Assessor
-from rov_guidance.nodes.background import Background
+from rov_guidance.control.settings import GuidanceGains
+from rov_guidance.coverage.coverage_map import CoverageMap
+from rov_guidance.guidance.los import guide
+from rov_guidance.guidance.survey import Assessment, Stage, Survey
+from rov_guidance.guidance.teleop import Sticks, Teleop
+from rov_guidance.nodes.background import BackgroundPlanner
+from rov_guidance.nodes.coverage_client import CoverageClient
 from rov_guidance.nodes.joystick import Joystick
 from rov_guidance.nodes.operations import Operations
-from rov_guidance.nodes.readings import read_altitude
+from rov_guidance.nodes.sensor_codecs import read_altitude
 from rov_guidance.nodes.status import read_outcome, status_message
+from rov_guidance.planner.plan import Plan
 from rov_guidance.settings import SurveySettings
-from rov_guidance.survey import Assessment, Stage, Survey
-from rov_guidance.teleop import Pilot, Sticks
 from rov_interfaces.msg import Route, Setpoint, Status
 
 _MOST_PLAN_POSES = 10_000
@@ -49,10 +49,10 @@ class GuidanceNode(OdometryFollower[SurveySettings]):
         gains = GuidanceGains(lookahead=self.settings.lookahead)
         self._gains = Tunables(self, "", gains, self._retune)
         self._retune()
-        self._pilot, self._joystick = Pilot(self.settings), Joystick(self) if teleop else None
-        self._permit = Permit(self, "guidance", self._pilot.release, self._objection)
-        self._interlock = self.settings.build_interlock() if self._permit.is_needed else None
-        self._background = Background(self)
+        self._teleop, self._joystick = Teleop(self.settings), Joystick(self) if teleop else None
+        self._arming = ArmingClient(self, "guidance", self._teleop.release, self._objection)
+        self._interlock = self.settings.build_interlock() if self._arming.is_needed else None
+        self._background = BackgroundPlanner(self)
         # Compiles now, not during the first cycle.
         guide(self._steering, survey.legs, survey.orders, survey.state, AT_REST, math.nan, 0.0)
         self._motion, self._guided = AT_REST, -1
@@ -60,7 +60,7 @@ class GuidanceNode(OdometryFollower[SurveySettings]):
         if self.settings.follows_altimeter:
             source = "estimator" if self.settings.navigation else "simulator"
             awaited = self.lockstep and source not in self.without
-            self._altitude = Companion(self, Range, "altitude", awaited, self._guide_if_ready)
+            self._altitude = StampedInput(self, Range, "altitude", awaited, self._guide_if_ready)
 
         self._setpoint = Setpoint(header=world_header(0))
         self._setpoints = self.create_publisher(Setpoint, "setpoint", OFFERED)
@@ -68,7 +68,7 @@ class GuidanceNode(OdometryFollower[SurveySettings]):
         self._plans = self.create_publisher(Path, "plan", LATCHED)
         self._routes = self.create_publisher(Route, "survey/route", LATCHED)
         self._published_plan: Plan | None = None
-        self._assessor = Assessor(self, self._on_coverage)
+        self._coverage_client = CoverageClient(self, self._on_coverage)
         self._operations = Operations(self, survey, self._background, self._announce)
         for topic in ("simulator/status", "survey/status"):
             self.create_subscription(Status, topic, self._on_status, LATCHED)
@@ -91,20 +91,20 @@ class GuidanceNode(OdometryFollower[SurveySettings]):
             # Safety will disarm too, but by then a wild position would have ended some legs.
             self._interlock.hear(motion, now := time.monotonic())
             if self._interlock.fault(now):
-                self._permit.revoke("its odometry is out of bounds")
-        if not self._permit.is_granted:
+                self._arming.revoke("its odometry is out of bounds")
+        if not self._arming.is_granted:
             survey.idle(motion, self.elapsed)
-            setpoint = self._pilot.follow(Sticks(), motion, dt)
-            self._pilot.release()
+            setpoint = self._teleop.follow(Sticks(), motion, dt)
+            self._teleop.release()
         elif self._joystick and survey.stage is Stage.WAITING and not survey.is_paused:
             survey.idle(motion, self.elapsed)
-            setpoint = self._pilot.follow(self._joystick.sticks, motion, dt)
+            setpoint = self._teleop.follow(self._joystick.sticks, motion, dt)
         else:
             state, setpoint = guide(
                 self._steering, survey.legs, survey.orders, survey.state, motion, altitude, dt
             )
             survey.update(state, self.elapsed)
-            self._pilot.release()
+            self._teleop.release()
         restamp(self._setpoint.header, self.stamp)
         for field, value in zip(setpoint._fields, setpoint, strict=True):
             setattr(self._setpoint, field, value)
@@ -115,7 +115,7 @@ class GuidanceNode(OdometryFollower[SurveySettings]):
     def _objection(self) -> str:
         if self._guided < 0:
             return "no odometry is coming"
-        return "" if self._permit.is_granted else self.survey.obstacle()
+        return "" if self._arming.is_granted else self.survey.obstacle()
 
     def _retune(self) -> None:
         self._steering = self._steering._replace(lookahead=self._gains.values.lookahead)
@@ -125,7 +125,7 @@ class GuidanceNode(OdometryFollower[SurveySettings]):
         survey = self.survey
         is_assessing = survey.running and survey.stage is Stage.ASSESSING
         if is_assessing and not self._background.is_busy:
-            self._assessor.ask()
+            self._coverage_client.ask()
         if self.lockstep:
             answers = survey.running and not is_assessing
         else:

@@ -8,7 +8,7 @@ from rclpy.node import Node
 
 from rov_common.nodes.messages import STALE_AFTER, read_vector
 from rov_common.nodes.qos import ACCEPTED
-from rov_guidance.teleop import Sticks
+from rov_guidance.guidance.teleop import Sticks
 
 
 class Joystick:

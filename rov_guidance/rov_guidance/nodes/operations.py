@@ -12,9 +12,9 @@ from rclpy.node import Node
 from rclpy.task import Future
 from std_srvs.srv import Trigger
 
-from rov_guidance.geo.outlines import local_outline
-from rov_guidance.nodes.background import Background
-from rov_guidance.survey import Stage, Survey
+from rov_guidance.formats.outlines import local_outline
+from rov_guidance.guidance.survey import Stage, Survey
+from rov_guidance.nodes.background import BackgroundPlanner
 from rov_interfaces.action import Survey as SurveyAction
 
 
@@ -30,7 +30,11 @@ def _area_of(goal: SurveyAction.Goal) -> shapely.Polygon | None:
 
 class Operations:
     def __init__(
-        self, node: Node, survey: Survey, background: Background, on_change: Callable[[], None]
+        self,
+        node: Node,
+        survey: Survey,
+        background: BackgroundPlanner,
+        on_change: Callable[[], None],
     ) -> None:
         self._background = background
         self._node, self._survey, self._on_change = node, survey, on_change

@@ -7,10 +7,10 @@ import numpy as np
 from nav_msgs.msg import Odometry
 from std_srvs.srv import SetBool
 
+from rov_common.nodes.arming_client import BEAT, SILENCE
 from rov_common.nodes.base import MissionNode
 from rov_common.nodes.bystander import Bystander
 from rov_common.nodes.messages import has_leapt, is_finite, is_late, nanoseconds, read_motion
-from rov_common.nodes.permit import BEAT, SILENCE
 from rov_common.nodes.process import run_node
 from rov_common.nodes.qos import ACCEPTED, LATCHED, OFFERED
 from rov_common.outcome import Outcome

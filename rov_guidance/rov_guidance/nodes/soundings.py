@@ -10,9 +10,9 @@ from sensor_msgs.msg import PointCloud2, PointField
 from rov_common.nodes.base import OdometryFollower
 from rov_common.nodes.messages import BODY_FRAME, nanoseconds
 from rov_common.nodes.qos import ACCEPTED
-from rov_guidance.ping import Soundings
+from rov_guidance.coverage.ping import Soundings
+from rov_guidance.coverage.sweep import NO_SOUNDINGS
 from rov_guidance.settings import SurveySettings
-from rov_guidance.sweep import NO_SOUNDINGS
 
 TOPIC = "sonar/soundings"
 

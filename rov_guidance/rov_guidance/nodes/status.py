@@ -1,11 +1,11 @@
 """A run's standing as a message."""
 
 from rov_common.nodes.messages import world_header
-from rov_common.outcome import Outcome, Standing
+from rov_common.outcome import Outcome, RunStatus
 from rov_interfaces.msg import Status
 
 
-def status_message(standing: Standing, time_ns: int) -> Status:
+def status_message(standing: RunStatus, time_ns: int) -> Status:
     return Status(
         header=world_header(time_ns),
         outcome=standing.outcome.value,

@@ -3,7 +3,7 @@
 import numpy as np
 
 from rov_common.arrays import Array
-from rov_guidance.geometry import axes
+from rov_guidance.site.geometry import axes
 
 
 def find_cells(lanes: list[Array], angle: float, spacing: float) -> list[list[int]]:

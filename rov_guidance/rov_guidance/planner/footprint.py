@@ -6,9 +6,9 @@ import numpy as np
 import shapely
 
 from rov_common.arrays import Array
-from rov_guidance.geometry import legs, polygonal
-from rov_guidance.lawnmower import Plan
 from rov_guidance.planner.pattern import Pattern
+from rov_guidance.planner.plan import Plan
+from rov_guidance.site.geometry import legs, polygonal
 
 _SURVEYING = ("lane", "infill")
 # Swaths share edges, and an overlay in floating point can then lose a whole one without a word.

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 import shapely
 
-from rov_guidance.geometry import polygonal, polygons
-from rov_guidance.lawnmower import Plan
 from rov_guidance.planner.join import Route
 from rov_guidance.planner.order import order_tracks
 from rov_guidance.planner.patches import Effort, gather, lay_patches
 from rov_guidance.planner.pattern import Pattern
+from rov_guidance.planner.plan import Plan
 from rov_guidance.planner.site import Site, within_reach
 from rov_guidance.planner.water import ON_EDGE, Water
+from rov_guidance.site.geometry import polygonal, polygons
 
 RUN_IN = 3.0  # m in which the vehicle settles on a line's heading after the corner
 _DISC_RUN_IN = 0.5  # m, for the corner that the vehicle cuts

@@ -5,10 +5,11 @@ import math
 import numpy as np
 
 from rov_common.arrays import Array
-from rov_guidance.geometry import length
-from rov_guidance.lawnmower import Plan, half_circle
+from rov_guidance.planner.lawnmower import half_circle
 from rov_guidance.planner.pattern import Pattern
+from rov_guidance.planner.plan import Plan
 from rov_guidance.planner.water import Water
+from rov_guidance.site.geometry import length
 
 _SAME_POINT = 1e-6  # m
 _SHORTEST_LEG = 0.005  # m

@@ -7,10 +7,10 @@ import numpy as np
 import shapely
 
 from rov_common.arrays import Array
-from rov_guidance.geometry import axes, chords, edges, merge_spans, polygonal, polygons
-from rov_guidance.lawnmower import MAX_LANES, lane_offsets
+from rov_guidance.planner.lawnmower import MAX_LANES, lane_offsets
 from rov_guidance.planner.pattern import Pattern
 from rov_guidance.planner.water import Water
+from rov_guidance.site.geometry import axes, chords, edges, merge_spans, polygonal, polygons
 
 _TURN_COST = 2.0  # spacings of lane that the slowing at a turn is worth
 _BRIDGE = 2.0  # spacings of covered ground that a lane crosses rather than stop

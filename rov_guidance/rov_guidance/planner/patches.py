@@ -10,10 +10,10 @@ import numpy as np
 import shapely
 
 from rov_common.arrays import Array
-from rov_guidance.geometry import axes, chords, edges, narrowest, polygonal, polygons
 from rov_guidance.planner.footprint import swaths
 from rov_guidance.planner.pattern import Pattern
 from rov_guidance.planner.water import Water
+from rov_guidance.site.geometry import axes, chords, edges, narrowest, polygonal, polygons
 
 _FAN = np.radians([90, 30, 60, 120, 150])  # directions to try, from the lanes'
 _SURE = 0.9  # share of the reach that is counted on, since no vehicle flies the line exactly

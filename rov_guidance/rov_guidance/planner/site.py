@@ -5,7 +5,7 @@ from itertools import combinations
 
 import shapely
 
-from rov_guidance.geometry import offset, polygonal, polygons
+from rov_guidance.site.geometry import offset, polygonal, polygons
 
 _ON_LINE = 1e-6  # m within which a boundary counts as marked open
 _LEAST_CORRIDOR = 0.5  # m to each side of the way between two open parts

@@ -7,8 +7,6 @@ import numpy as np
 import shapely
 
 from rov_common.arrays import Array
-from rov_guidance.geometry import length, narrowest, polygons
-from rov_guidance.lawnmower import Plan
 from rov_guidance.planner.cells import find_cells
 from rov_guidance.planner.footprint import covered
 from rov_guidance.planner.join import Route
@@ -16,9 +14,11 @@ from rov_guidance.planner.lanes import Fit, lay_cross_lines, lay_lanes, rank_ang
 from rov_guidance.planner.order import order_tracks, reorder_tracks
 from rov_guidance.planner.patches import Effort, lay_patches
 from rov_guidance.planner.pattern import Pattern
+from rov_guidance.planner.plan import Plan
 from rov_guidance.planner.site import Site, within_reach
 from rov_guidance.planner.walls import lay_wall_passes, split_pass
 from rov_guidance.planner.water import ON_EDGE, Water, pieces
+from rov_guidance.site.geometry import length, narrowest, polygons
 
 _ALLOWANCE = 0.004  # share of the reachable area that is not worth more route
 _LEAST_PATCH = 0.001  # square swaths

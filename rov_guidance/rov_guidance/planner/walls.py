@@ -7,9 +7,9 @@ import shapely
 from shapely.ops import substring
 
 from rov_common.arrays import Array
-from rov_guidance.geometry import legs, merge_spans, offset, rings
 from rov_guidance.planner.pattern import Pattern
 from rov_guidance.planner.water import Water
+from rov_guidance.site.geometry import legs, merge_spans, offset, rings
 
 _PIECE = 3.0  # swaths, the longest piece of a wall pass that must be flown in one go
 

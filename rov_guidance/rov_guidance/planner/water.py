@@ -8,8 +8,8 @@ import shapely
 from numpy.typing import NDArray
 
 from rov_common.arrays import Array
-from rov_guidance.geometry import edges, offset, polygons, rings
 from rov_guidance.planner.site import Site
+from rov_guidance.site.geometry import edges, offset, polygons, rings
 
 Points = NDArray[np.complex128]  # east + i north
 

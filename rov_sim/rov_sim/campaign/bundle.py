@@ -9,7 +9,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from rov_common.files import parse_yaml, read_bytes
+from rov_common.io.files import parse_yaml, read_bytes
 from rov_common.mission import changed
 from rov_sim.campaign.settings import Campaign, Run
 from rov_sim.mission import Mission
@@ -43,7 +43,7 @@ def copies_of(section: str, path: Path, stem: str) -> dict[str, bytes]:
     """A section's file under a new stem, and then those that belong with it."""
     copies = {stem + path.suffix: read_bytes(path, LARGEST_FILE)}
     if section == "seabed":
-        from rov_guidance.bathymetry import grid_files  # rasterio is slow to import
+        from rov_guidance.site.bathymetry import grid_files  # rasterio is slow to import
 
         with suppress(OSError):  # the mission will say what is wrong with it
             for part in grid_files(path)[1:]:

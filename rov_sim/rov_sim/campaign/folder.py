@@ -9,8 +9,8 @@ from typing import Any
 import filelock
 
 from rov_common.errors import InputError, RovError
-from rov_common.files import read_bytes, user_path
-from rov_common.output import DEFAULT_ROOT, claim_folder, to_json, write_files
+from rov_common.io.files import read_bytes, user_path
+from rov_common.io.output import DEFAULT_ROOT, claim_folder, to_json, write_files
 from rov_sim.campaign.bundle import CAMPAIGN_FILE, LARGEST_FILE, Bundle
 from rov_sim.campaign.table import TABLE_FILE, header
 

@@ -9,16 +9,16 @@ from typing import Any
 import numpy as np
 
 from rov_common.errors import InputError, naming
-from rov_common.files import find_file, read_yaml, user_path
+from rov_common.io.files import find_file, read_yaml, user_path
+from rov_common.io.output import write_files
+from rov_common.io.overrides import parse_override
 from rov_common.mission import read_mission
-from rov_common.output import write_files
-from rov_common.overrides import parse_override
 from rov_sim.campaign.bundle import CAMPAIGN_FILE, MISSION_FILE, Bundle, copies_of, with_file
-from rov_sim.campaign.flying import without_folder
 from rov_sim.campaign.settings import Campaign
 from rov_sim.campaign.sweeps import START
 from rov_sim.campaign.text import as_file, as_line
 from rov_sim.campaign.tide_sweep import with_table_times
+from rov_sim.campaign.workers.flying import without_folder
 from rov_sim.mission import Mission
 
 _MOST_TRIED = 200

@@ -10,7 +10,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from rov_common.arrays import Array
-from rov_common.schema import BadKeyError, Format, Schema
+from rov_common.io.schema import BadKeyError, Format, Schema
 from rov_sim.campaign.sweeps import MOST_RUNS, is_time, read_number, read_time, swept, write_time
 
 _RANDOM_RUNS = 200
@@ -126,7 +126,7 @@ class Campaign(Schema):
             raise BadKeyError("set.seed", "each run has its own; change the campaign's seed")
         size = self.grid_size
         is_counted = size > 1 or "repeats" in self.model_fields_set
-        self.derive(runs=size * self.repeats if is_counted else _RANDOM_RUNS)
+        self._derive(runs=size * self.repeats if is_counted else _RANDOM_RUNS)
         if (needed := max(size, self.runs)) > MOST_RUNS:
             raise BadKeyError("vary", f"needs {needed:,} runs; the limit is {MOST_RUNS:,}")
         if self.runs < size:

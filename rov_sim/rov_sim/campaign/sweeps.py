@@ -4,7 +4,7 @@ import re
 from datetime import datetime, timedelta
 from decimal import Decimal
 
-from rov_common.schema import LARGEST, SMALLEST, BadKeyError, refuse_unknown
+from rov_common.io.schema import LARGEST, SMALLEST, BadKeyError, refuse_unknown
 
 MOST_RUNS = 100_000
 START = "tide.start"

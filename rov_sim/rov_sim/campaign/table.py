@@ -14,7 +14,7 @@ from rov_common.outcome import Outcome
 from rov_sim.campaign.bundle import MISSION_FILE
 from rov_sim.campaign.settings import Campaign
 from rov_sim.campaign.text import as_line
-from rov_sim.result import Summary
+from rov_sim.scoring.result import Summary
 
 TABLE_FILE = "runs.csv"
 FAILED = "failed"

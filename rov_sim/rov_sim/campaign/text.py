@@ -1,4 +1,4 @@
-"""Values written as YAML that `rov_common.files` reads back unchanged."""
+"""Values written as YAML that `rov_common.io.files` reads back unchanged."""
 
 import json
 import sys
@@ -6,7 +6,7 @@ from typing import Any
 
 import yaml
 
-from rov_common.files import TEXT_RESOLVERS
+from rov_common.io.files import TEXT_RESOLVERS
 
 
 class _Dumper(yaml.SafeDumper):

@@ -4,9 +4,9 @@ from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from typing import Any
 
 from rov_common.errors import InputError, naming
-from rov_common.overrides import apply_overrides
-from rov_common.times import parse_time, parse_zone
-from rov_guidance.tide import Tide
+from rov_common.io.overrides import apply_overrides
+from rov_common.io.times import parse_time, parse_zone
+from rov_guidance.site.tide import Tide
 from rov_sim.campaign.sweeps import START, write_time
 from rov_sim.mission import Rehearsal
 

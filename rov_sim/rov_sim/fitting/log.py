@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 from scipy.ndimage import median_filter
 
 from rov_common.arrays import Array
-from rov_common.axes import AXES
 from rov_common.errors import InputError, naming
-from rov_common.tables import heading_of, read_table, spelled
-from rov_common.thrust_curve import ThrustCurve
-from rov_common.vehicle import Vehicle
+from rov_common.io.tables import heading_of, read_table, spelled
+from rov_common.vehicle.axes import AXES
+from rov_common.vehicle.thrust_curve import ThrustCurve
+from rov_common.vehicle.vehicle import Vehicle
 
 RATE_COLUMNS = ("u_m_s", "v_m_s", "w_m_s", "p_rad_s", "q_rad_s", "r_rad_s")
 WRENCH_COLUMNS = ("fx_n", "fy_n", "fz_n", "mx_n_m", "my_n_m", "mz_n_m")

@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.figure import Figure
 
-from rov_common.page import BLUE, png
+from rov_common.io.page import BLUE, png
 from rov_sim.fitting.log import RATE_UNITS, PoolLog
 from rov_sim.fitting.solver import Solution
 from rov_sim.fitting.verdicts import AxisFit

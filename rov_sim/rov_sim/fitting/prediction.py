@@ -14,8 +14,6 @@ from numpy.typing import NDArray
 from rov_common.arrays import Array
 from rov_common.compiled import law
 from rov_common.frames import AT_REST, Motion, Wrench, add_wrenches, blend_wrenches, to_body, turned
-from rov_common.hull import Hull, loads
-from rov_common.lag import lagged
 from rov_common.vectors import (
     UP,
     ZERO,
@@ -29,6 +27,8 @@ from rov_common.vectors import (
     subtract,
     triple,
 )
+from rov_common.vehicle.hull import Hull, loads
+from rov_common.vehicle.lag import lagged
 from rov_sim.fitting.log import PoolLog
 
 _LONGEST_STEP = 0.026  # s

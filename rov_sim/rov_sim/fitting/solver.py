@@ -7,10 +7,10 @@ from numpy.typing import NDArray
 from scipy.optimize import least_squares
 
 from rov_common.arrays import Array
-from rov_common.axes import ROLL, YAW
-from rov_common.hull import Damping, Hull, hull_of
 from rov_common.vectors import Vec3
-from rov_common.vehicle import Vehicle
+from rov_common.vehicle.axes import ROLL, YAW
+from rov_common.vehicle.hull import Damping, Hull, hull_of
+from rov_common.vehicle.vehicle import Vehicle
 from rov_sim.fitting.log import LEAST_NOISE, PoolLog, noise_of
 from rov_sim.fitting.prediction import Course, Timing, course_of, predict
 

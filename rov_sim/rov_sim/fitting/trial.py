@@ -7,14 +7,14 @@ import numpy as np
 
 from rov_allocation import Allocator
 from rov_common.arrays import Array
-from rov_common.axes import ROLL, Envelope
 from rov_common.frames import AT_REST, roll_pitch_of
-from rov_common.vehicle import Vehicle
-from rov_guidance.chart import Chart
+from rov_common.vehicle.axes import ROLL, Envelope
+from rov_common.vehicle.vehicle import Vehicle
+from rov_guidance.site.chart import Chart
 from rov_sim.fitting.log import ANGLE_COLUMNS, RATE_COLUMNS
-from rov_sim.plant import Plant
-from rov_sim.sea import still_water
-from rov_sim.world import World
+from rov_sim.plant.plant import Plant
+from rov_sim.plant.sea import still_water
+from rov_sim.plant.world import World
 
 _STEP, _STEPS_PER_ROW = 0.01, 5
 _ROWS_PER_PUSH = 50

@@ -5,16 +5,16 @@ from typing import Any
 import numpy as np
 
 from rov_common.arrays import Array
-from rov_common.axes import AXES, HEAVE, PITCH, ROLL, SURGE
-from rov_common.estimates import (
+from rov_common.vehicle.axes import AXES, HEAVE, PITCH, ROLL, SURGE
+from rov_common.vehicle.estimates import (
     COEFFICIENT_LABELS,
     coefficients_in,
     labels_for,
     rounded,
     trimmed_volume,
 )
-from rov_common.hydrodynamics import COEFFICIENTS
-from rov_common.vehicle import GRAVITY, Vehicle
+from rov_common.vehicle.hydrodynamics import COEFFICIENTS
+from rov_common.vehicle.vehicle import GRAVITY, Vehicle
 from rov_sim.fitting.solver import BUOYANCY, CENTRE, LINEAR, MASS, QUADRATIC, Solution, unknowns_of
 from rov_sim.fitting.verdicts import AxisFit
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from rov_common.arrays import Array
-from rov_common.axes import AXES, ROLL
 from rov_common.errors import InputError
-from rov_common.vehicle import Vehicle
+from rov_common.vehicle.axes import AXES, ROLL
+from rov_common.vehicle.vehicle import Vehicle
 from rov_sim.fitting.log import ANGLE_COLUMNS, RATE_COLUMNS, PoolLog, noise_of
 from rov_sim.fitting.solver import (
     LINEAR,

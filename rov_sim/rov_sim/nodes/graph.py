@@ -16,7 +16,7 @@ from rov_guidance.nodes.guidance import GuidanceNode
 from rov_sim.namespace import claim_namespace
 from rov_sim.nodes.recorder import RecorderNode
 from rov_sim.nodes.simulator import SimulatorNode
-from rov_sim.result import Result
+from rov_sim.scoring.result import Result
 
 
 class Graph(ExitStack):

@@ -7,9 +7,9 @@ from visualization_msgs.msg import Marker, MarkerArray
 from rov_common.arrays import Array
 from rov_common.nodes.messages import BODY_FRAME, WORLD_FRAME, fill_vector
 from rov_common.vectors import Vec3
-from rov_common.vehicle import Vehicle
-from rov_guidance.chart import seabed_under
-from rov_guidance.geometry import edges
+from rov_common.vehicle.vehicle import Vehicle
+from rov_guidance.site.chart import seabed_under
+from rov_guidance.site.geometry import edges
 from rov_sim.mission import Mission
 
 

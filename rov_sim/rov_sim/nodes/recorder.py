@@ -16,22 +16,22 @@ from rov_common.nodes.base import OdometryFollower, Receipts
 from rov_common.nodes.messages import nanoseconds, thinned_path
 from rov_common.nodes.process import run_node
 from rov_common.nodes.qos import LATCHED
-from rov_common.outcome import Standing
-from rov_guidance.coverage_map import CoverageMap
-from rov_guidance.lawnmower import Plan
+from rov_common.outcome import RunStatus
+from rov_guidance.coverage.coverage_map import CoverageMap
+from rov_guidance.coverage.sweep import NO_SOUNDINGS
 from rov_guidance.nodes.status import read_outcome
-from rov_guidance.sweep import NO_SOUNDINGS
+from rov_guidance.planner.plan import Plan
 from rov_interfaces.msg import Route, Status
 from rov_interfaces.srv import GetSurveyReport
-from rov_sim.journal import Journal
 from rov_sim.mission import LONGEST_RUN, Mission
-from rov_sim.nodes.continuity import Continuity
 from rov_sim.nodes.options import declare_exit_when_done
+from rov_sim.nodes.restarts import RestartMonitor
 from rov_sim.nodes.samples import Samples
-from rov_sim.result import Result, blank_scoresheet, conclude, track_so_far
-from rov_sim.retuning import Change, put_gain
-from rov_sim.run_folder import finish_run, start_run, write_run
-from rov_sim.scoring import Gauges, Score, score_sample
+from rov_sim.output.journal import TrackJournal
+from rov_sim.output.retuning import Change, put_gain
+from rov_sim.output.run_folder import finish_run, start_run, write_run
+from rov_sim.scoring.result import Result, blank_scoresheet, summarise, track_so_far
+from rov_sim.scoring.score import Gauges, Score, score_sample
 
 _MOST_TRACK_POSES = 500
 _MOST_ROWS_THINNED = 20_000  # bounds the work of each publication
@@ -45,7 +45,7 @@ class RecorderNode(OdometryFollower[Mission]):
         out = self.option("out", "", "The run folder; by default a dated one under runs/.")
         self.folder = start_run(Path(out) if out else None, self.mission_name, mission)
 
-        self._standing, self._score = Standing(), Score()
+        self._standing, self._score = RunStatus(), Score()
         self._sheet = blank_scoresheet(mission, LONGEST_RUN)  # a pause can outlast the timeout
         self._plan = mission.plan
         self._before_infill: CoverageMap | None = None
@@ -59,7 +59,7 @@ class RecorderNode(OdometryFollower[Mission]):
         self._ending: Status | None = None
         self._is_written = False
         self._unwritten: UnwrittenError | None = None
-        self._journal, self._continuity = Journal(self.folder), Continuity(self)
+        self._journal, self._restarts = TrackJournal(self.folder), RestartMonitor(self)
 
         self._samples = Samples(self, self._score_if_complete)
         for topic in ("simulator/status", "survey/status"):
@@ -79,8 +79,8 @@ class RecorderNode(OdometryFollower[Mission]):
 
     def result(self) -> Result:
         run = self._sheet, self._score, self._standing, self._plan, self._before_infill
-        result = conclude(self.settings, *run)
-        if breaks := self._continuity.breaks:
+        result = summarise(self.settings, *run)
+        if breaks := self._restarts.breaks:
             warnings = [*breaks, *result.summary.warnings]
             return replace(result, summary=replace(result.summary, passed=False, warnings=warnings))
         return result
@@ -88,7 +88,7 @@ class RecorderNode(OdometryFollower[Mission]):
     def on_motion(self, motion: Motion) -> None:
         self._motion = motion
         if self.stamp == self.first_stamp:
-            self._continuity.check()
+            self._restarts.check()
         self._score_if_complete()
 
     def on_repeat(self) -> None:
@@ -155,7 +155,7 @@ class RecorderNode(OdometryFollower[Mission]):
                 self.exit_status = 0 if passed else 1
 
     def _finish(self) -> bool:
-        self._continuity.check()
+        self._restarts.check()
         self._publish_track()  # first, as it rewrites the last row, which the result shares
         result = self.result()
         summary, log = result.summary, self.get_logger()
@@ -176,7 +176,7 @@ class RecorderNode(OdometryFollower[Mission]):
 
     def _safeguard(self) -> None:
         if self._standing.running and self._score.samples:
-            self._continuity.check()
+            self._restarts.check()
             try:
                 self._journal.extend(self._sheet.track[: self._score.rows])
             except OSError as error:

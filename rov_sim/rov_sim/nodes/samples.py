@@ -10,15 +10,15 @@ from sensor_msgs.msg import BatteryState
 from rov_common.arrays import Array
 from rov_common.frames import Motion
 from rov_common.nodes.base import OdometryFollower
-from rov_common.nodes.companion import Companion
 from rov_common.nodes.messages import read_motion
 from rov_common.nodes.qos import ACCEPTED
+from rov_common.nodes.stamped_input import StampedInput
+from rov_guidance.coverage.ping import Soundings
 from rov_guidance.nodes.soundings import PingInbox
-from rov_guidance.ping import Soundings
 from rov_interfaces.msg import TetherState, ThrusterCommand, ThrusterState
 from rov_sim.mission import Mission
 from rov_sim.nodes.commands import read_thrust
-from rov_sim.scoring import Gauges
+from rov_sim.scoring.score import Gauges
 
 
 class Sample(NamedTuple):
@@ -41,8 +41,8 @@ class Samples:
             "tether": mission.tether and TetherState,
             "battery": mission.battery and BatteryState,
         }
-        self._companions = {
-            topic: Companion(node, kind, topic, node.lockstep, on_message)
+        self._inputs = {
+            topic: StampedInput(node, kind, topic, node.lockstep, on_message)
             for topic, kind in simulated.items()
             if kind and has_simulator
         }
@@ -54,11 +54,11 @@ class Samples:
 
     def take(self, stamp: int, motion: Motion) -> Sample | None:
         """None while any part is still due."""
-        if not all(each.is_ready(stamp) for each in self._companions.values()):
+        if not all(each.is_ready(stamp) for each in self._inputs.values()):
             return None
         if (soundings := self._pings.take(stamp)) is None:
             return None
-        heard = {topic: each.message for topic, each in self._companions.items()}
+        heard = {topic: each.message for topic, each in self._inputs.items()}
         thrusters, odometry = heard.get("thrusters/state"), heard.get("odometry")
         if thrusters and len(thrusters.thrust) == len(self._thrust):
             self._thrust[:] = thrusters.thrust

@@ -8,19 +8,19 @@ from rclpy.node import Node
 from rov_common.nodes import messages
 from rov_common.nodes.qos import OFFERED
 from rov_guidance.navigation.suite import SENSORS
-from rov_guidance.nodes.readings import carriers
+from rov_guidance.nodes.sensor_codecs import sensor_codecs
 from rov_interfaces.msg import SensorTick
 from rov_sim.mission import Mission
-from rov_sim.plant import Plant
-from rov_sim.sensors import Sensors, measure
+from rov_sim.plant.plant import Plant
+from rov_sim.sensors.sensors import Sensors, measure
 
 
 class SensorTopics:
     def __init__(self, node: Node, plant: Plant, sensors: Sensors, mission: Mission) -> None:
         self._plant, self._sensors, self._period = plant, sensors, mission.period_ns
         self._publishers = [
-            (carrier, node.create_publisher(carrier.kind, carrier.topic, OFFERED))
-            for carrier in carriers(mission.water_density)
+            (codec, node.create_publisher(codec.kind, codec.topic, OFFERED))
+            for codec in sensor_codecs(mission.water_density)
         ]
         self._ticks = node.create_publisher(SensorTick, "sensors/tick", OFFERED)
         self._variances = (sensors.suite.noise**2).tolist()
@@ -40,14 +40,14 @@ class SensorTopics:
         measure(sensors, plant.engine, time_ns // self._period, plant.motion)
         arrived, tick = sensors.arrived.tolist(), SensorTick(stamp=messages.stamp_at(time_ns))
         self._outbox = []
-        for carrier, publisher in self._publishers:
-            if math.isfinite(arrived[carrier.first]):
-                channels = slice(carrier.first, carrier.end)
-                message = carrier.write(arrived[channels], self._variances[channels])
-                age = int(sensors.suite.delay[carrier.sensor]) * self._period
+        for codec, publisher in self._publishers:
+            if math.isfinite(arrived[codec.first]):
+                channels = slice(codec.first, codec.end)
+                message = codec.write(arrived[channels], self._variances[channels])
+                age = int(sensors.suite.delay[codec.sensor]) * self._period
                 message.header.stamp = messages.stamp_at(time_ns - age)
                 message.header.frame_id = message.header.frame_id or messages.BODY_FRAME
                 self._outbox.append((publisher, message))
-                if SENSORS[carrier.sensor] not in tick.sensors:
-                    tick.sensors.append(SENSORS[carrier.sensor])
+                if SENSORS[codec.sensor] not in tick.sensors:
+                    tick.sensors.append(SENSORS[codec.sensor])
         self._outbox.append((self._ticks, tick))

@@ -12,21 +12,21 @@ from rov_common.nodes.base import MissionNode
 from rov_common.nodes.messages import STALE_AFTER, nanoseconds
 from rov_common.nodes.process import run_node
 from rov_common.nodes.qos import ACCEPTED, LATCHED
-from rov_common.outcome import Outcome, Standing
+from rov_common.outcome import Outcome, RunStatus
 from rov_common.roles import LISTENERS
 from rov_guidance.nodes.status import read_outcome, status_message
 from rov_interfaces.msg import Receipt, Status, ThrusterCommand
 from rov_sim.mission import LONGEST_RUN, Mission
 from rov_sim.nodes.commands import read_thrust
-from rov_sim.nodes.herald import Herald
 from rov_sim.nodes.markers import scene_markers
 from rov_sim.nodes.options import declare_exit_when_done
 from rov_sim.nodes.sensor_topics import SensorTopics
 from rov_sim.nodes.state_topics import StateTopics
+from rov_sim.nodes.thruster_health_client import ThrusterHealthClient
 from rov_sim.nodes.watchdog import Watchdog
 from rov_sim.pacing import Pacer
-from rov_sim.plant import Plant
-from rov_sim.sensors import new_sensors
+from rov_sim.plant.plant import Plant
+from rov_sim.sensors.sensors import new_sensors
 
 _RETRY = 0.1  # wall seconds after which a missing answer is asked for again
 
@@ -54,7 +54,7 @@ class SimulatorNode(MissionNode[Mission]):
         self._awaited = set(self._answerers)
         self._time = self._time_at_last_retry = self._command_time = 0
 
-        self._plant, self._standing = Plant.at_start_of(mission), Standing()
+        self._plant, self._standing = Plant.at_start_of(mission), RunStatus()
         self._names = mission.vehicle.thruster_names
         self._command = np.zeros(len(self._names))
         self._plant.advance(self._command, 0)  # compiles now
@@ -65,7 +65,7 @@ class SimulatorNode(MissionNode[Mission]):
             self._sensors = new_sensors(mission.navigation, mission.control_period, mission.seed)
             self._topics.append(SensorTopics(self, self._plant, self._sensors, mission))
         self._timeline, self._health = mission.timeline, mission.vehicle.health
-        self._herald = Herald(self, self._publish)
+        self._health_client = ThrusterHealthClient(self, self._publish)
         self._suffer(0)
         self._close_viewer: Callable[[], None] = lambda: None
         if self.option("viewer", False, "Open MuJoCo's viewer."):
@@ -86,7 +86,7 @@ class SimulatorNode(MissionNode[Mission]):
         self._close_viewer()
 
     def _open_viewer(self) -> None:
-        from rov_sim.viewer import Viewer
+        from rov_sim.output.viewer import Viewer
 
         qpos = self._plant.data.qpos
         window = Viewer(self.settings, qpos)
@@ -139,7 +139,7 @@ class SimulatorNode(MissionNode[Mission]):
         self._time += mission.period_ns
         if standing.running:
             if not clear:
-                standing.end(*self._plant.mishap())
+                standing.end(*self._plant.failure())
             standing.check_time(self._time / 1e9, self._timeout)
             if not standing.running:
                 self._statuses.publish(status_message(standing, self._time))
@@ -151,29 +151,29 @@ class SimulatorNode(MissionNode[Mission]):
         if not self._timeline.changes_at(cycle):
             return
         damage = self._timeline.damage(cycle)
-        self._plant.suffer(damage)
+        self._plant.apply_faults(damage)
         if self._sensors:
             self._sensors.silent[:] = damage.silent
         for index in np.flatnonzero(damage.health != self._health):
-            self._herald.news[self._names[index]] = float(damage.health[index])
+            self._health_client.news[self._names[index]] = float(damage.health[index])
         self._health = damage.health
-        self._herald.tell()
+        self._health_client.tell()
 
     def _publish(self) -> None:
         """In lockstep, our allocator hears of a known fault before it is asked for thrust."""
-        if not (self._herald.news and self.lockstep and "allocator" not in self.without):
+        if not (self._health_client.news and self.lockstep and "allocator" not in self.without):
             for topics in self._topics:
                 topics.publish(self._time)
 
     def _retry(self) -> None:
-        self._herald.tell()
+        self._health_client.tell()
         if self._time == self._time_at_last_retry and (self._awaited or self._halted):
             self._publish()
         self._time_at_last_retry = self._time
 
         # After the outcome no command is owed, but the listeners still need the last odometry.
         owed = self._awaited if self._standing.running else self._awaited & LISTENERS
-        self._watchdog.check(self._time, owed, bool(self._herald.news))
+        self._watchdog.check(self._time, owed, bool(self._health_client.news))
         if self._exit_when_done and not self._standing.running and not owed:
             self.exit_status = self._standing.outcome.exit_status
 

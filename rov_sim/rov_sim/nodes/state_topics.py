@@ -15,14 +15,14 @@ from tf2_msgs.msg import TFMessage
 from rov_common.nodes import messages
 from rov_common.nodes.qos import OFFERED
 from rov_guidance.nodes import soundings
-from rov_guidance.nodes.readings import altitude_message
+from rov_guidance.nodes.sensor_codecs import altitude_message
 from rov_interfaces.msg import TetherState, ThrusterState
-from rov_sim.battery import CURRENT
-from rov_sim.engine import altitude_of
 from rov_sim.mission import Mission
-from rov_sim.physics import read_gauges
-from rov_sim.pinging import fan_of, ping
-from rov_sim.plant import Plant
+from rov_sim.plant.battery import CURRENT
+from rov_sim.plant.engine import altitude_of
+from rov_sim.plant.physics import read_gauges
+from rov_sim.plant.plant import Plant
+from rov_sim.sensors.sonar import fan_of, ping
 
 # Wall seconds. Displays need no more than this, however fast simulated time runs.
 _DISPLAY_INTERVAL = 0.008

@@ -1,0 +1,1 @@
+"""A vehicle: its file, its thrusters, and its hull's equations of motion."""

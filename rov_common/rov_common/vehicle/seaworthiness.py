@@ -1,0 +1,107 @@
+"""Whether a vehicle would sink, fail to dive or capsize, from its statics alone."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from rov_common.vehicle.axes import AXES, HEAVE, PITCH, ROLL, Envelope
+from rov_common.vehicle.hull import hull_of
+from rov_common.vehicle.vehicle import Vehicle
+
+_NEUTRAL = 0.01  # of the weight: a published mass and volume are no closer than this
+_MUCH_THRUST = 0.5  # of what there is
+_NOTICEABLE_TILT, _WORST_TILT = 5.0, 30.0  # degrees
+_GAIN_MARGIN = 1.5  # over the stiffness with which a top-heavy hull overturns
+_BALANCE = "centre_of_buoyancy"
+
+
+class Finding(NamedTuple):
+    key: str  # of the vehicle
+    cause: str
+    is_fatal: bool
+
+    @property
+    def sentence(self) -> str:
+        return f"The vehicle {self.cause}."
+
+
+class Seaworthiness:
+    """Of a vehicle that is submerged, level and at rest."""
+
+    def __init__(self, vehicle: Vehicle, water_density: float) -> None:
+        self._hull = hull_of(vehicle, water_density)
+        self._envelope = Envelope(vehicle.thruster_matrix, *vehicle.thrust_limits)
+        self._negative, self._positive = self._envelope.limits()
+        self._is_driven = np.minimum(self._negative, self._positive) > 0
+        #: N, upwards.
+        self.net_buoyancy = self._hull.buoyancy - self._hull.weight
+
+    @property
+    def trim(self) -> str:
+        return f"{abs(self.net_buoyancy):.{1 if abs(self.net_buoyancy) < 10 else 0}f} N " + (
+            "buoyant" if self.net_buoyancy >= 0 else "heavy"
+        )
+
+    def findings(self, roll_kp: float = math.inf, pitch_kp: float = math.inf) -> list[Finding]:
+        """Those that are fatal come first. The gains are the controller's, in N m/rad."""
+        found = [*self._depth(), *self._attitude(ROLL, roll_kp), *self._attitude(PITCH, pitch_kp)]
+        if not any(finding.is_fatal for finding in found):
+            found += self._holding_level()
+        return sorted(dict.fromkeys(found), key=lambda finding: not finding.is_fatal)
+
+    def _depth(self) -> Iterator[Finding]:
+        net = self.net_buoyancy
+        thrust = (self._negative if net > 0 else self._positive)[HEAVE]
+        if net and abs(net) >= thrust:
+            fate = "fail to dive" if net > 0 else "sink"
+            cause = f"it is {self.trim}, and its thrusters give {thrust:.0f} N, so it would {fate}"
+            yield Finding("volume", f"cannot hold a depth: {cause}", True)
+            return
+        if abs(net) > _MUCH_THRUST * thrust:
+            share = f"{abs(net) / thrust:.0%} of its vertical thrust"
+            yield Finding("volume", f"is {self.trim}, and needs {share} to hold a depth", False)
+        if net < -_NEUTRAL * self._hull.weight:
+            yield Finding("volume", f"is {self.trim}, and sinks if power is lost", False)
+
+    def _attitude(self, axis: int, gain: float) -> Iterator[Finding]:
+        forward, left, height = self._hull.centre_of_buoyancy
+        tilt = math.degrees(math.atan2(abs(left if axis == ROLL else forward), height))
+        low = "its centre of buoyancy is not above its centre of gravity"
+        undriven = f"its thrusters cannot drive {AXES[axis]}"
+        if self._is_driven[axis]:
+            reach = min(self._negative[axis], self._positive[axis])
+            overturning = -height * self._hull.buoyancy  # N m/rad
+            needed = _GAIN_MARGIN * overturning
+            # Past the tilt at which this moment wins, nothing brings it back.
+            if overturning * math.sin(math.radians(_WORST_TILT)) > reach:
+                weak = f"its thrusters give only {reach:.2g} N m in {AXES[axis]}"
+                yield Finding(_BALANCE, f"would capsize: {low}, and {weak}", True)
+            elif gain < needed:
+                soft = f"controller.{AXES[axis]}_kp is {gain:.3g}, where it needs {needed:.3g}"
+                yield Finding(_BALANCE, f"would capsize: {low}, and {soft}", True)
+            elif height < 0:
+                when = f"if power is lost, or with roll_kp or pitch_kp under {needed:.3g}"
+                yield Finding(_BALANCE, f"capsizes {when}: {low}", False)
+        elif height <= 0:
+            yield Finding(_BALANCE, f"would capsize: {low}, and {undriven}", True)
+        elif tilt > _NOTICEABLE_TILT:
+            cause = f"its centre of buoyancy is off to one side, and {undriven}"
+            yield Finding(
+                _BALANCE, f"would hang {tilt:.0f}° off level: {cause}", tilt > _WORST_TILT
+            )
+
+    def _holding_level(self) -> Iterator[Finding]:
+        """Depth and attitude share their thrusters, so they are judged together."""
+        moment = np.cross(self._hull.centre_of_buoyancy, (0.0, 0.0, self._hull.buoyancy))
+        load = np.array([0.0, 0.0, self.net_buoyancy, *moment]) * self._is_driven
+        size = float(np.linalg.norm(load[ROLL:]))
+        if size < 1e-6:
+            return
+        reach = self._envelope.reach(-load)
+        trim = f"its centre of buoyancy is off to one side, which tips it with {size:.2g} N m"
+        if reach <= 1:
+            yield Finding(_BALANCE, f"would capsize: {trim}, more than its thrusters hold", True)
+        elif reach < 1 / _MUCH_THRUST:
+            yield Finding(_BALANCE, f"needs {1 / reach:.0%} of its thrust to hover: {trim}", False)

@@ -1,0 +1,94 @@
+"""The bench's control loop, compiled."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rov_common.arrays import Array
+from rov_common.compiled import law
+from rov_common.native import call
+from rov_gear_report.bench.mjcf import Motor
+
+_BEFORE_PLANET = (
+    *("time", "input_q", "input_qd", "input_qacc", "q_ref", "qd_ref"),
+    *("output_q", "output_qd", "output_qacc"),
+)
+_AFTER_PLANET = ("tau_in", "tau_out", "power_out")
+
+
+def row_type(with_planet: bool) -> np.dtype[np.void]:
+    """The columns of timeseries.csv, in their order."""
+    planet = ("planet_q", "planet_qd") if with_planet else ()
+    return np.dtype([(name, np.float64) for name in (*_BEFORE_PLANET, *planet, *_AFTER_PLANET)])
+
+
+class Shaft(NamedTuple):
+    """Addresses in `qpos` and `qvel`, which differ after a free or ball joint."""
+
+    position: int
+    dof: int
+
+
+class Rig(NamedTuple):
+    """Addresses, live views of the model's and data's arrays of those names, and the gains."""
+
+    mj_step: int
+    model: int
+    data: int
+    qpos: Array
+    qvel: Array
+    qacc: Array
+    ctrl: Array
+    actuator_force: Array
+    qfrc_constraint: Array
+    dof_frictionloss: Array
+    input: Shaft
+    output: Shaft
+    planet: Shaft
+    input_motor: Motor
+    load_motor: Motor
+    kp: float
+    kd: float
+    own_friction: float
+    efficiency: float
+    ratio: float
+
+
+@law
+def _update_mesh_friction(rig: Rig) -> None:
+    """Dry friction at the input, which loses 1 − η of the power whichever way that flows."""
+    torque, share, dof = rig.qfrc_constraint[rig.output.dof], rig.efficiency, rig.input.dof
+    lost = 1 / share - 1 if torque * rig.qvel[rig.output.dof] >= 0 else 1 - share
+    friction = rig.own_friction + lost * abs(torque / rig.ratio)
+    # The torque is a step old and depends on the friction: following it in full would ring.
+    rig.dof_frictionloss[dof] += share * (friction - rig.dof_frictionloss[dof])
+
+
+@law
+def drive(rig: Rig, rows: NDArray[np.void], load: Array, planet: Array, withheld: Array) -> None:
+    """Take a step for each row, whose reference is given, and fill in the rest of it.
+
+    `planet` (n, 2) gets that joint's position and speed. `withheld` (n, 2) gets how much of the
+    motor's torque and of the load the actuators' own limits kept back.
+    """
+    shaft, output, motor, brake = rig.input, rig.output, rig.input_motor, rig.load_motor
+    for k in range(len(rows)):
+        row = rows[k]
+        torque = rig.kp * (row["q_ref"] - rig.qpos[shaft.position])
+        torque += rig.kd * (row["qd_ref"] - rig.qvel[shaft.dof])
+        rig.ctrl[motor.control] = torque / motor.torque_per_control
+        rig.ctrl[brake.control] = load[k] / brake.torque_per_control
+        _update_mesh_friction(rig)
+
+        call(rig.mj_step, rig.model, rig.data)
+
+        row["input_q"], row["output_q"] = rig.qpos[shaft.position], rig.qpos[output.position]
+        row["input_qd"], row["output_qd"] = rig.qvel[shaft.dof], rig.qvel[output.dof]
+        row["input_qacc"], row["output_qacc"] = rig.qacc[shaft.dof], rig.qacc[output.dof]
+        row["tau_in"] = motor.gear * rig.actuator_force[motor.force]
+        row["tau_out"] = rig.qfrc_constraint[output.dof]
+        row["power_out"] = row["tau_out"] * row["output_qd"]
+        planet[k, 0], planet[k, 1] = rig.qpos[rig.planet.position], rig.qvel[rig.planet.dof]
+        withheld[k, 0] = torque - row["tau_in"]
+        withheld[k, 1] = load[k] - brake.gear * rig.actuator_force[brake.force]

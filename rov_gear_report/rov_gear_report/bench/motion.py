@@ -1,0 +1,129 @@
+"""What the bench asks of a train: a sine under a constant load, or a duty cycle from a file."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from rov_common.arrays import Array
+from rov_common.errors import InputError
+from rov_common.io.schema import LARGEST
+from rov_common.io.tables import read_table, spelled
+from rov_gear_report.bench.train import Units
+from rov_gear_report.settings import Simulation
+
+_TIME = {"time": 1.0, "time_s": 1.0, "time_sec": 1.0, "t": 1.0, "t_s": 1.0, "time_ms": 1e-3}
+_POSITION = {
+    "rad": {"rad": 1.0, "deg": math.pi / 180, "rev": math.tau},
+    "m": {"m": 1.0, "mm": 1e-3},
+}
+_LOAD = {"N·m": {"nm": 1.0, "n_m": 1.0, "torque": 1.0}, "N": {"n": 1.0}}
+_PEAK_MISSED = 0.03  # the share of a duty cycle's peak torque that the gains may smooth away
+_MOST_SAMPLES = 500_000
+
+
+@dataclass(frozen=True)
+class Sine:
+    settings: Simulation
+
+    #: The share of the run that means and fits leave out, for the start to die away.
+    settling = 0.5
+
+    @property
+    def duration(self) -> float:
+        return self.settings.duration
+
+    @property
+    def worst_span(self) -> float:
+        """Seconds within which the start and every state of the cycle have been met."""
+        return min(self.duration, 2 / (self.settings.frequency or 1 / self.duration))
+
+    @property
+    def peak_load(self) -> float:
+        return self.settings.load_torque
+
+    @property
+    def start(self) -> tuple[float, float]:
+        """The input's position and speed."""
+        return self.settings.offset, 0.0
+
+    def sample(self, time: Array) -> tuple[Array, Array, Array]:
+        """The input's reference position and speed, and the load."""
+        sine, rate = self.settings, math.tau * self.settings.frequency
+        return (
+            sine.offset + sine.amplitude * np.sin(rate * time),
+            sine.amplitude * rate * np.cos(rate * time),
+            np.full_like(time, sine.load_torque),
+        )
+
+
+class DutyCycle:
+    """The position is a monotone cubic through the rows, so the speed never jumps."""
+
+    settling = 0.0
+
+    def __init__(self, path: Path, input_units: Units, output_units: Units) -> None:
+        from scipy.interpolate import PchipInterpolator  # slow to import
+
+        columns = {
+            "time": _TIME,
+            "position": spelled(["position"], {"": 1.0, **_POSITION[input_units.position]}),
+            "load": spelled(["load"], {"": 1.0, **_LOAD[output_units.torque]}),
+        }
+        table = read_table(path, columns)
+        time, self.position, self.load = table["time"], table["position"], table["load"]
+        if len(time) < 2:
+            raise InputError(f"{path}: a duty cycle needs two rows or more")
+        for row in np.flatnonzero(np.diff(time) <= 0)[:1]:
+            raise InputError(
+                f"{path}: time: should rise, but {time[row + 1]:g} follows {time[row]:g}"
+            )
+        self.time = time - time[0]
+        for name, values in {**table, "time": self.time}.items():
+            if np.abs(values).max() > LARGEST:
+                raise InputError(f"{path}: {name}: should stay within ±{LARGEST:g}")
+
+        self._curve = PchipInterpolator(self.time, self.position)
+        self.duration = self.worst_span = float(self.time[-1])
+        self.peak_load = float(self.load[np.abs(self.load).argmax()])
+        self.start = float(self.position[0]), float(self._curve(0.0, 1))
+
+    def sample(self, time: Array) -> tuple[Array, Array, Array]:
+        return self._curve(time), self._curve(time, 1), np.interp(time, self.time, self.load)
+
+    def _torque_extremes(self, inertia: float, ratio: float) -> tuple[float, float]:
+        """The least and greatest that the rows ask of the input, weight aside.
+
+        Between rows in motion the cubic's acceleration ripples, so only its mean counts there,
+        and no more than the rows themselves bend.
+        """
+        speed, span = self._curve(self.time, 1), np.diff(self.time)
+        from_rest_to_rest = (speed[:-1] == 0) & (speed[1:] == 0)
+        swing = np.where(from_rest_to_rest, 6 * np.diff(self.position) / span**2, 0)
+        bends = np.abs(np.diff(np.diff(self.position) / span)) / np.minimum(span[:-1], span[1:])
+        most = np.maximum(np.r_[0, bends], np.r_[bends, 0])
+        mean, load = np.clip(np.diff(speed) / span, -most, most), self.load / ratio
+        ends = np.r_[inertia * (mean + swing) - load[:-1], inertia * (mean - swing) - load[1:]]
+        return float(ends.min()), float(ends.max())
+
+    def bandwidth(self, inertia: float, ratio: float) -> float:
+        """The least kd / J, in 1/s, at which the motor feels the sharpest ramp or shock."""
+        from scipy.signal import lfilter  # slow to import
+
+        low, high = self._torque_extremes(inertia, ratio)
+        slack = _PEAK_MISSED * max(high, -low)
+        count = int(min(200 * self.duration / np.diff(self.time).min(), _MOST_SAMPLES))
+        time, step = np.linspace(0, self.duration, count, retstep=True)
+        torque = inertia * self._curve(time, 2) - np.interp(time, self.time, self.load) / ratio
+        bandwidth = 1 / self.duration
+        while bandwidth * step < 2:
+            kept = math.exp(-bandwidth * step)
+            felt = lfilter([1 - kept], [1, -kept], torque)
+            if max(felt.max(), 0) >= high - slack and min(felt.min(), 0) <= low + slack:
+                return bandwidth
+            bandwidth *= 1.15
+        return max(bandwidth, 1 / (_PEAK_MISSED * float(np.diff(self.time).min())))
+
+
+Motion = Sine | DutyCycle

@@ -1,0 +1,218 @@
+"""From a URDF or a user's MJCF to a folder with a bench-ready model and its schema."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import mujoco
+
+from rov_common.errors import InputError, RovError
+from rov_common.io.files import read_bytes
+from rov_common.io.output import claim_folder, to_json, write_files
+from rov_common.io.schema import SMALLEST
+from rov_common.io.tables import MAX_TABLE_BYTES
+from rov_gear_report.bench.bench import Bench
+from rov_gear_report.bench.mjcf import actuators_on, blaming, is_motor, read_mjcf, read_xml
+from rov_gear_report.bench.train import Train, name_of, units_of
+from rov_gear_report.bench.tuning import RIGID, centre_sine, is_heavily_damped
+from rov_gear_report.importing.assets import Assets
+from rov_gear_report.importing.meshing import Mesh, couple
+from rov_gear_report.importing.shafts import find_shafts, planets
+from rov_gear_report.importing.urdf import Urdf
+from rov_gear_report.settings import TUNED_KEYS, GearSchema, Tuning
+
+MODEL_FILE, SCHEMA_FILE, DUTY_FILE = "model.xml", "schema.json", "duty_cycle.csv"
+
+_UNLIMITED = mujoco.mjtLimited.mjLIMITED_FALSE
+_NO_LIMIT = 1e8  # exporters write huge numbers, as well as zero, for a limit that they lack
+
+
+@dataclass
+class Imported:
+    schema: GearSchema
+    files: dict[str, str | bytes]
+    notes: list[str]
+
+    def write(self, out: Path | None, label: str) -> Path:
+        """Into a folder that holds nothing yet. Gives the schema's path."""
+        folder = claim_folder(out, label, MODEL_FILE)
+        try:
+            for name in self.files:
+                (folder / name).parent.mkdir(exist_ok=True)
+        except OSError as error:
+            raise RovError(f"{folder}: cannot be written: {error.strerror}") from None
+        write_files(folder, self.files)
+        return folder / SCHEMA_FILE
+
+
+def _rating(model: mujoco.MjModel, joint: int) -> float | None:
+    """The least of the joint's effort limit and what its own motors can give."""
+    ranges = [model.jnt_actfrcrange[joint]] if model.jnt_actfrclimited[joint] else []
+    for actuator in actuators_on(model, [joint]):
+        gear = model.actuator_gear[actuator, 0]
+        if model.actuator_forcelimited[actuator]:
+            ranges.append(gear * model.actuator_forcerange[actuator])
+        if model.actuator_ctrllimited[actuator] and is_motor(model, actuator):
+            gain = gear * model.actuator_gainprm[actuator, 0]
+            ranges.append(gain * model.actuator_ctrlrange[actuator])
+    ratings = [float(abs(each).min() or abs(each).max()) for each in ranges]
+    return min((each for each in ratings if 0 < each < _NO_LIMIT), default=None)
+
+
+def _limits(train: Train, output: int, path: Path, notes: list[str]) -> dict[str, Any]:
+    travel = train.travel([train.input, output])
+    if travel and travel[0] >= travel[1]:
+        raise InputError(f"{path}: limit: the ranges of input and output leave no room to move")
+    limits: dict[str, Any] = {}
+    if travel and max(map(abs, travel)) < _NO_LIMIT:
+        limits["position"] = [float(f"{end:.12g}") for end in travel]
+    shaft, carried = _rating(train.model, train.input), _rating(train.model, output)
+    if shaft:
+        limits["torque"] = [-shaft, shaft]
+    if carried and not shaft:
+        limits["output_torque"] = [-carried, carried]
+    elif carried and shaft and carried < 0.999 * shaft / abs(train.members[output].rate):
+        # On a mimic joint the effort is often only a copy of its leader's.
+        notes.append(
+            f"The output's effort limit is less than the input's can give it, and is not applied."
+            f" If it is real, add --output-rating {carried:g}."
+        )
+    return limits
+
+
+def _hold_the_rest(spec: mujoco.MjSpec, train: Train) -> list[str]:
+    """Lock the joints that carry the train or hang from it, such as the rest of an arm."""
+    model = train.model
+    trees = set(model.dof_treeid[model.jnt_dofadr[list(train.members)]])
+    loose = [
+        joint
+        for joint in range(model.njnt)
+        if joint not in train.members and model.dof_treeid[model.jnt_dofadr[joint]] in trees
+    ]
+    # They may be part of a linkage, which a lock would jam.
+    if not loose or model.ntendon or any(model.eq_type != mujoco.mjtEq.mjEQ_JOINT):
+        return []
+    held = []
+    for joint in loose:
+        if joint in model.eq_obj1id or joint in model.eq_obj2id:
+            continue
+        element, body = spec.joints[joint], int(model.jnt_bodyid[joint])
+        element.name = element.name or f"joint {joint}"
+        held.append(repr(element.name))
+        if element.type in (mujoco.mjtJoint.mjJNT_HINGE, mujoco.mjtJoint.mjJNT_SLIDE):
+            lock = spec.add_equality(type=mujoco.mjtEq.mjEQ_JOINT, name1=element.name)
+            lock.objtype, lock.data[:5] = mujoco.mjtObj.mjOBJ_JOINT, 0
+        else:
+            pair = spec.bodies[body], spec.bodies[model.body_parentid[body]]
+            for each in pair:
+                each.name = each.name or f"body {each.id}"
+            lock = spec.add_equality(type=mujoco.mjtEq.mjEQ_WELD, name1=pair[0].name)
+            lock.objtype, lock.name2 = mujoco.mjtObj.mjOBJ_BODY, pair[1].name
+            lock.data[:11] = [*[0] * 10, 1]  # as it stands at rest, in rotation too
+    return [f"Outside the train, and held still: {', '.join(held)}."] if held else []
+
+
+def _fit_for_bench(spec: mujoco.MjSpec, train: Train) -> None:
+    """Leave nothing but the couplings to carry the load, and nothing to cap the torque."""
+    off = mujoco.mjtDisableBit
+    spec.option.disableflags |= int(off.mjDSBL_CONTACT) | int(off.mjDSBL_LIMIT)
+    # Otherwise a coupling is as soft as its lightest gear, whatever the ratio.
+    spec.option.enableflags |= int(mujoco.mjtEnableBit.mjENBL_DIAGEXACT)
+    for joint in train.members:
+        spec.joints[joint].actfrclimited = _UNLIMITED
+        spec.joints[joint].solimp_friction = RIGID
+    for name in ("input_motor", "load_motor"):
+        if motor := spec.actuator(name):
+            motor.ctrllimited = motor.forcelimited = _UNLIMITED
+    for equality in spec.equalities:
+        equality.solimp = RIGID
+
+
+def _set_step(spec: mujoco.MjSpec, train: Train, timestep: float) -> None:
+    spec.option.timestep = timestep
+    stiffest = [2 * timestep, 1]
+    for equality in spec.equalities:
+        equality.solref = stiffest
+    for joint in train.members:
+        spec.joints[joint].solref_friction = stiffest
+
+
+def import_model(
+    path: Path,
+    meshes: Sequence[Mesh] = (),
+    input_joint: str | None = None,
+    output_joint: str | None = None,
+    changes: Sequence[tuple[str, Any]] = (),
+) -> Imported:
+    """`changes` are dotted keys of the schema with their values; the rest is derived from them."""
+    root, assets, urdf = read_xml(path), Assets(), None
+    if root.tag == "robot":
+        urdf = Urdf(path, root)
+        spec = urdf.to_spec(assets)
+    elif root.tag == "mujoco":
+        spec = read_mjcf(path)
+        assets.gather(spec)
+    else:
+        raise InputError(f"{path}: expected a URDF's <robot> or MJCF's <mujoco>, not <{root.tag}>")
+    notes = [*assets.notes, *(urdf.notes if urdf else [])]
+    # Compiled values are saved to six digits, which would spoil a ratio.
+    spec.compiler.savecompiled = False
+    for geom in spec.geoms:
+        if geom.type == mujoco.mjtGeom.mjGEOM_MESH:
+            geom.contype = geom.conaffinity = 0  # spares the convex hull, which flat parts lack
+
+    with blaming(path):
+        model = spec.compile()
+        for mesh in meshes:
+            couple(spec, model, mesh, path)
+        model = spec.compile() if meshes else model
+    commanded = urdf.commanded_joints if urdf else None
+    train, output = find_shafts(model, path, input_joint, output_joint, commanded)
+    wheels = [joint for joint in planets(train) if joint not in (train.input, output)]
+    keys = {
+        "model": path.name,
+        "input_joint": name_of(model, train.input),
+        "output_joint": name_of(model, output),
+        "planet_joint": name_of(model, wheels[0]) if wheels else None,
+        "limits": _limits(train, output, path, notes),
+    }
+    schema = GearSchema.build(keys, changes, path)
+    centre_sine(schema)
+    same_units = units_of(model, train.input) == units_of(model, output)
+    if same_units and abs(train.members[output].rate) > 1 and not (meshes or input_joint):
+        notes.append(
+            "The output is faster than the input. To swap them, give --input and --output."
+        )
+
+    top_speed = math.inf
+    if urdf:
+        speeds = (
+            urdf.top_speed(name_of(model, j)) / abs(train.members[j].rate)
+            for j in (train.input, output)
+        )
+        top_speed = min(speeds)
+    notes += _hold_the_rest(spec, train)
+    _fit_for_bench(spec, train)
+    if is_heavily_damped(train, schema.simulation.damping):
+        spec.option.integrator = mujoco.mjtIntegrator.mjINT_DISCRETE
+    derived = [key for key in TUNED_KEYS if key not in schema.simulation.model_fields_set]
+    schema.tuning = tuning = Tuning(
+        longest_step=spec.option.timestep,
+        top_speed=max(top_speed, SMALLEST) if top_speed < _NO_LIMIT else None,
+    )
+    bench = Bench(schema, spec)
+    used = schema.used_keys()["simulation"]
+    tuning.values = {key: used[key] for key in derived if key in used}
+    bench.check_length()
+    _set_step(spec, train, schema.simulation.timestep)
+
+    with blaming(path):
+        files: dict[str, str | bytes] = {**assets.files, MODEL_FILE: spec.to_xml()}
+    schema.model = MODEL_FILE
+    if duty := schema.simulation.duty_cycle:
+        files[DUTY_FILE] = read_bytes(Path(duty), MAX_TABLE_BYTES)
+        schema.simulation.duty_cycle = DUTY_FILE
+    files[SCHEMA_FILE] = to_json(schema.used_keys())
+    return Imported(schema, files, list(dict.fromkeys([*notes, *bench.notes])))

@@ -1,0 +1,160 @@
+"""Reading a URDF, with the faults that CAD exporters leave in it mended."""
+
+import math
+from pathlib import Path
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
+
+import mujoco
+import numpy as np
+
+from rov_common.errors import InputError, suggest
+from rov_gear_report.bench.mjcf import blaming
+from rov_gear_report.importing.assets import MESH_TYPES, Assets, locate_mesh
+
+_MOVING = ("revolute", "continuous", "prismatic")
+_MOMENTS = [["ixx", "ixy", "ixz"], ["ixy", "iyy", "iyz"], ["ixz", "iyz", "izz"]]
+# For a moving link whose mass or inertia was left out, or rounded to zero.
+_TOKEN_MASS, _TOKEN_RADIUS = 0.001, 0.01  # kg, m
+
+
+class Urdf:
+    def __init__(self, path: Path, robot: Element) -> None:
+        self.path, self._robot = path, robot
+        self.notes: list[str] = []
+        self._joints = {joint.get("name", ""): joint for joint in robot.findall("joint")}
+        for element in robot.iter():
+            if "xacro}" in element.tag or any("${" in text for text in element.attrib.values()):
+                raise InputError(f"{path}: this is a xacro file; expand it with `xacro` first")
+
+    def _number(self, owner: Element, tag: str, key: str, default: float = 0.0) -> float:
+        element = owner.find(tag)
+        text = default if element is None else element.get(key, default)
+        try:
+            number = float(text)
+        except ValueError:
+            number = math.nan
+        if not math.isfinite(number):
+            place = f"{owner.tag} {owner.get('name')!r}: {tag} {key}"
+            raise InputError(f"{self.path}: {place}: should be a number such as 1.5, not {text!r}")
+        return number
+
+    def top_speed(self, joint: str) -> float:
+        return abs(self._number(self._joints[joint], "limit", "velocity")) or math.inf
+
+    @property
+    def commanded_joints(self) -> set[str]:
+        """Those that a transmission or a ros2_control interface drives."""
+        paths = ("transmission/joint", "ros2_control/joint[command_interface]")
+        return {joint.get("name", "") for path in paths for joint in self._robot.findall(path)}
+
+    def to_spec(self, assets: Assets) -> mujoco.MjSpec:
+        robot = self._robot
+        extension = robot.find("mujoco")
+        extension = ElementTree.SubElement(robot, "mujoco") if extension is None else extension
+        compiler = extension.find("compiler")
+        compiler = ElementTree.SubElement(extension, "compiler") if compiler is None else compiler
+        meshdir = compiler.attrib.pop("meshdir", "")
+        compiler.attrib.update(
+            discardvisual="false", fusestatic="false", strippath="false", balanceinertia="true"
+        )
+
+        for joint in self._joints.values():
+            self._check_links(joint)
+            if joint.get("type") in ("floating", "planar"):
+                joint.set("type", "fixed")
+                self.notes.append(f"Joint {joint.get('name')!r} is fixed to the bench.")
+        moving = [joint for joint in self._joints.values() if joint.get("type") in _MOVING]
+        for joint in moving:
+            self._check_mimic(joint, [each.get("name", "") for each in moving])
+        children = {child.get("link") for joint in moving for child in joint.findall("child")}
+        for link in robot.findall("link"):
+            self._copy_meshes(link, assets, meshdir)
+            self._mend_inertia(link, link.get("name") in children)
+
+        with blaming(self.path):
+            text = ElementTree.tostring(robot, encoding="unicode")
+            spec = mujoco.MjSpec.from_string(text, assets=assets.files)
+        # A surface has an inertia even where, as often from CAD, it encloses no volume.
+        weighed = {g.meshname for g in spec.geoms if g.density and not g.parent.explicitinertial}
+        for mesh in spec.meshes:
+            if mesh.name not in weighed:
+                mesh.inertia = mujoco.mjtMeshInertia.mjMESH_INERTIA_SHELL
+        return spec
+
+    def _check_links(self, joint: Element) -> None:
+        links = {link.get("name", "") for link in self._robot.findall("link")}
+        for end in (*joint.findall("parent"), *joint.findall("child")):
+            if (name := end.get("link", "")) not in links:
+                raise InputError(
+                    f"{self.path}: joint {joint.get('name')!r}: {end.tag}: no link is called"
+                    f" {name!r}; {suggest(name, links)}"
+                )
+
+    def _check_mimic(self, joint: Element, moving: list[str]) -> None:
+        if (mimic := joint.find("mimic")) is None:
+            return
+        place, leader = f"{self.path}: joint {joint.get('name')!r}: mimic", mimic.get("joint", "")
+        others = set(moving) - {joint.get("name", "")}
+        if leader not in others:
+            advice = suggest(leader, others)
+            raise InputError(f"{place}: no other moving joint is called {leader!r}; {advice}")
+        self._number(joint, "mimic", "offset")
+        if not self._number(joint, "mimic", "multiplier", 1.0):
+            raise InputError(f"{place} multiplier: should not be zero")
+
+    def _copy_meshes(self, link: Element, assets: Assets, meshdir: str) -> None:
+        for shape in [*link.findall("visual"), *link.findall("collision")]:
+            shape.attrib.pop("name", None)  # exporters repeat these, which MuJoCo refuses
+            if (mesh := shape.find("geometry/mesh")) is None:
+                continue
+            reference = mesh.get("filename", "")
+            if Path(reference.strip()).suffix.lower() in MESH_TYPES:
+                mesh.set("filename", assets.add(locate_mesh(reference, self.path, meshdir)))
+            elif shape.tag == "visual" or link.find("inertial") is not None:
+                link.remove(shape)
+                self.notes.append(
+                    f"{reference} is not STL or OBJ: left out, which changes no figure."
+                )
+            else:
+                raise InputError(
+                    f"{self.path}: link {link.get('name')!r}: its mass would come from"
+                    f" {reference!r}, which is not STL or OBJ; give it an <inertial>"
+                )
+
+    def _mend_inertia(self, link: Element, moves: bool) -> None:
+        name, mass = link.get("name"), self._number(link, "inertial/mass", "value")
+        tensor = [[self._number(link, "inertial/inertia", key) for key in row] for row in _MOMENTS]
+        moments = np.linalg.eigvalsh(tensor)
+        if mass < 0:
+            raise InputError(f"{self.path}: link {name!r}: mass: should not be negative")
+        if mass and moments[0] > 0:
+            if moments[0] + moments[1] < moments[2] * 0.999:
+                self.notes.append(f"No body has the inertia of link {name!r}: its mean is used.")
+            elif moments[0] + moments[1] < moments[2]:
+                # A thin gear, rounded in its last digit, must not lose a third of its inertia.
+                inertia = link.findall("inertial/inertia")[0]
+                for axis in range(3):
+                    inertia.set(
+                        _MOMENTS[axis][axis], repr(tensor[axis][axis] + 0.001 * float(moments[2]))
+                    )
+            return
+
+        inertial = link.find("inertial")
+        if inertial is None:
+            if link.find("collision") is not None and moves:
+                self.notes.append(f"Link {name!r} has no <inertial>: it is as dense as water.")
+            if link.find("collision") is not None or not moves:
+                return
+            inertial = ElementTree.SubElement(link, "inertial")
+        mass = mass or (_TOKEN_MASS if moves else 1e-9)
+        moment = max(float(moments[2]), mass * _TOKEN_RADIUS**2 / 2)
+        inertial[:] = inertial.findall("origin")
+        ElementTree.SubElement(inertial, "mass", value=repr(mass))
+        values = {k: repr(moment if k[1] == k[2] else 0) for row in _MOMENTS for k in row}
+        ElementTree.SubElement(inertial, "inertia", values)
+        if moves:
+            self.notes.append(
+                f"Link {name!r} has no usable inertia:"
+                f" {mass:g} kg and {moment:.3g} kg·m² are assumed."
+            )

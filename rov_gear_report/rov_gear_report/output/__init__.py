@@ -1,0 +1,1 @@
+"""A gear report as text, pictures and files."""

@@ -1,0 +1,63 @@
+"""The files that a report leaves behind."""
+
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+import orjson
+
+from rov_common.io.output import replacing, to_json, write_files
+from rov_gear_report.bench.bench import Rows
+from rov_gear_report.output import text
+from rov_gear_report.report import SCOPE, Report
+
+FIRST_FILE = "timeseries.csv"
+
+_ROWS_AT_ONCE = 2048
+_HIGHLIGHTS = (
+    *("input_torque_peak", "torque_margin_percent", "required_torque", "largest_load"),
+    *("measured_ratio", "energy_efficiency_percent", "position_error_rms"),
+    "position_margin_percent",
+)
+
+
+def write_rows(file: IO[bytes], rows: Rows) -> None:
+    """As CSV, with every digit. orjson prints numbers over ten times as fast as `savetxt`."""
+    file.write(f"{','.join(rows.dtype.names or ())}\n".encode())
+    table = rows.view(np.float64).reshape(len(rows), -1)
+    for first in range(0, len(table), _ROWS_AT_ONCE):
+        nested = orjson.dumps(
+            table[first : first + _ROWS_AT_ONCE], option=orjson.OPT_SERIALIZE_NUMPY
+        )
+        file.write(nested[2:-2].replace(b"],[", b"\n") + b"\n")
+
+
+def _page(report: Report) -> str:
+    # matplotlib is slow to import.
+    from rov_common.io.page import render_page
+    from rov_gear_report.output import plots
+
+    schema = report.bench.schema
+    return render_page(
+        Path(__file__).with_name("report.html.jinja"),
+        report=report,
+        name=f"{schema.input_joint} → {schema.output_joint}",
+        conditions=text.conditions(report),
+        headline=text.headline(report),
+        highlights=[text.labelled(report, name) for name in _HIGHLIGHTS],
+        scope=SCOPE,
+        pictures=plots.draw(report),
+        tables=text.tables(report),
+        schema=to_json(schema.used_keys()),
+    )
+
+
+def write_report(folder: Path, report: Report) -> None:
+    """report.json comes last: once that is there, the rest are too."""
+    with replacing(folder / FIRST_FILE) as file:
+        write_rows(file, report.rows)
+    files: dict[str, str | bytes] = {"report.txt": text.summary(report)}
+    if report.bench.settings.mode == "overload":
+        files["overload_report.txt"] = text.overload_summary(report)
+    files["report.html"] = _page(report)
+    write_files(folder, {**files, "report.json": to_json(report.to_keys())})

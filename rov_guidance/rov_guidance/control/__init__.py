@@ -1,0 +1,1 @@
+"""From a setpoint to a wrench, with gains derived from the vehicle."""

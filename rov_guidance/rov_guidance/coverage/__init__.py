@@ -1,0 +1,1 @@
+"""What a sonar sees, counted on a grid of cells."""

@@ -1,0 +1,77 @@
+"""Counting the separate passes that a sonar makes over each cell of a grid."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rov_common.compiled import law
+from rov_common.vectors import Vec3
+from rov_guidance.site.geometry import Rectangle
+
+Point = tuple[float, float]
+
+MAX_CELLS = 20_000_000
+
+
+class Footprint(NamedTuple):
+    radius: float  # m, of the disc; zero for a sonar that makes soundings
+    beam_width: float  # rad along the track
+    max_turn_rate: float  # rad/s, above which nothing counts
+
+
+class Grid(NamedTuple):
+    """Square cells. One is seen when the footprint holds its centre."""
+
+    passes: NDArray[np.uint8]  # [row, column]
+    last_seen: NDArray[np.uint16]  # the stretch of track from which each was
+    corner: Point  # m, world: the outer corner of cell [0, 0]
+    direction: Point  # the unit vector along a row
+    resolution: float  # m
+    footprint: Footprint
+    stretch_length: float  # m
+
+
+def grid_shape(area: Rectangle, resolution: float) -> tuple[int, int]:
+    return max(round(area.height / resolution), 1), max(round(area.width / resolution), 1)
+
+
+def empty_grid(area: Rectangle, resolution: float, footprint: Footprint) -> Grid:
+    """Centred on the rectangle, so that every cell's centre lies inside it."""
+    rows, columns = shape = grid_shape(area, resolution)
+    margin = np.array([[area.width - columns * resolution, area.height - rows * resolution]]) / 2
+    east, north = area.to_world(margin)[0].tolist()
+    return Grid(
+        passes=np.zeros(shape, np.uint8),
+        last_seen=np.zeros(shape, np.uint16),
+        corner=(east, north),
+        direction=(math.cos(area.heading), math.sin(area.heading)),
+        resolution=resolution,
+        footprint=footprint,
+        stretch_length=max(footprint.radius, 2 * resolution, 1.0),
+    )
+
+
+@law
+def in_cells(grid: Grid, position: Vec3) -> Point:
+    """Column and row, in which the centres of cells are whole numbers."""
+    east, north = position[0] - grid.corner[0], position[1] - grid.corner[1]
+    cos, sin = grid.direction
+    along, across = cos * east + sin * north, cos * north - sin * east
+    return along / grid.resolution - 0.5, across / grid.resolution - 0.5
+
+
+@law
+def indices(low: float, high: float, count: int) -> tuple[int, int]:
+    """The range of whole numbers from low to high that are valid indices."""
+    return math.ceil(min(max(low, 0.0), count)), math.floor(min(max(high, -1.0), count - 1)) + 1
+
+
+@law
+def mark(grid: Grid, row: int, column: int, stretch: int) -> None:
+    """It is a new pass unless the cell was seen from this stretch of track or the one before."""
+    passes = grid.passes[row, column]
+    if passes == 0 or (passes < 255 and (stretch - grid.last_seen[row, column]) & 0xFFFF > 1):
+        grid.passes[row, column] = passes + 1
+    grid.last_seen[row, column] = stretch & 0xFFFF

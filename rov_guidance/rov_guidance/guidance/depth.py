@@ -1,0 +1,44 @@
+"""The depth for guidance to ask for: a level, or an altitude above the bed."""
+
+import math
+from typing import NamedTuple
+
+from rov_common.compiled import law
+from rov_common.vectors import Vec3, clamp
+from rov_guidance.site.chart import Chart, seabed_at
+
+_PREVIEW = (0.0, 1.0, 2.0, 4.0, 8.0)  # s ahead
+
+
+class Depths(NamedTuple):
+    level: float  # m, to fly at; NaN when flying at an altitude
+    altitude: float  # m
+    surface: float  # m, of the centre with the hull awash
+    climb_rate: float  # m/s
+    chart: Chart
+
+
+@law
+def next_chart_error(depths: Depths, last: float, position: Vec3, altitude: float) -> float:
+    """How far the bed is above the chart. With no altitude, the last value stands."""
+    if not 0.0 < altitude < math.inf:
+        return last
+    return position[2] - altitude - seabed_at(depths.chart, position[0], position[1])
+
+
+@law
+def working_depth(depths: Depths, chart_error: float, position: Vec3, velocity: Vec3) -> float:
+    """At an altitude, it starts to climb early for ground that is too steep to follow."""
+    if not math.isnan(depths.level):
+        return depths.level
+    floor = -math.inf
+    for seconds in _PREVIEW:
+        x, y = position[0] + velocity[0] * seconds, position[1] + velocity[1] * seconds
+        floor = max(floor, seabed_at(depths.chart, x, y) - depths.climb_rate * seconds / 2)
+    return min(floor + chart_error + depths.altitude, depths.surface)
+
+
+@law
+def ramped(depths: Depths, last: float, goal: float, dt: float) -> float:
+    step = depths.climb_rate * dt
+    return clamp(goal, last - step, last + step)

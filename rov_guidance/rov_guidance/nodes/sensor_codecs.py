@@ -1,0 +1,127 @@
+"""Between the sensors' readings and the standard messages that carry them."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from geometry_msgs.msg import PoseWithCovarianceStamped, TwistWithCovarianceStamped
+from sensor_msgs.msg import FluidPressure, Imu, Range
+
+from rov_common.frames import level_at, yaw_of
+from rov_common.nodes import messages
+from rov_common.vehicle.hull import GRAVITY
+from rov_guidance.navigation import suite
+from rov_guidance.navigation.suite import ALTITUDE, FIX, HEIGHT, SPIN, VELOCITY, YAW
+
+ATMOSPHERE = 101_325.0  # Pa
+_ABSENT = -1.0  # ROS's mark, in a covariance's first element
+_UNMEASURED = 1e6  # a variance
+
+
+class SensorCodec(NamedTuple):
+    """A topic, and the channels that it carries."""
+
+    topic: str
+    kind: Any
+    sensor: int
+    first: int
+    end: int
+    #: From the values and their variances.
+    write: Callable[[list[float], list[float]], Any]
+    #: NaN if the message says that it has no value.
+    read: Callable[[Any], Sequence[float]]
+
+
+def _diagonal(variances: Sequence[float], size: int) -> Any:
+    return np.diag([*variances, *[_UNMEASURED] * (size - len(variances))]).ravel()
+
+
+def _imu(values: list[float], variances: list[float]) -> Imu:
+    imu = Imu(
+        angular_velocity_covariance=_diagonal(variances[:3], 3),
+        linear_acceleration_covariance=_diagonal(variances[3:], 3),
+    )
+    imu.orientation_covariance[0] = _ABSENT
+    messages.fill_vector(imu.angular_velocity, values[:3])
+    messages.fill_vector(imu.linear_acceleration, values[3:])
+    return imu
+
+
+def _read_imu(imu: Imu) -> Sequence[float]:
+    spin, force = imu.angular_velocity, imu.linear_acceleration
+    return (*messages.read_vector(spin), *messages.read_vector(force))
+
+
+def _compass(values: list[float], variances: list[float]) -> Imu:
+    imu = Imu(orientation_covariance=_diagonal([_UNMEASURED, _UNMEASURED, *variances], 3))
+    imu.angular_velocity_covariance[0] = imu.linear_acceleration_covariance[0] = _ABSENT
+    messages.fill_quaternion(imu.orientation, level_at(values[0]))
+    return imu
+
+
+def _read_compass(imu: Imu) -> Sequence[float]:
+    yaw = yaw_of(messages.read_quaternion(imu.orientation))
+    return _unless_absent([yaw], imu.orientation_covariance)
+
+
+def _fix(values: list[float], variances: list[float]) -> PoseWithCovarianceStamped:
+    fix = PoseWithCovarianceStamped()
+    fix.header.frame_id, fix.pose.covariance = messages.WORLD_FRAME, _diagonal(variances, 6)
+    fix.pose.pose.position.x, fix.pose.pose.position.y = values
+    return fix
+
+
+def _read_fix(fix: PoseWithCovarianceStamped) -> Sequence[float]:
+    return _unless_absent(messages.read_vector(fix.pose.pose.position)[:2], fix.pose.covariance)
+
+
+def _dvl(values: list[float], variances: list[float]) -> TwistWithCovarianceStamped:
+    dvl = TwistWithCovarianceStamped()
+    dvl.twist.covariance = _diagonal(variances, 6)
+    messages.fill_vector(dvl.twist.twist.linear, values)
+    return dvl
+
+
+def _read_dvl(dvl: TwistWithCovarianceStamped) -> Sequence[float]:
+    return _unless_absent(messages.read_vector(dvl.twist.twist.linear), dvl.twist.covariance)
+
+
+def _unless_absent(values: Sequence[float], covariance: Sequence[float]) -> Sequence[float]:
+    return values if covariance[0] >= 0 else [math.nan] * len(values)
+
+
+def altitude_message(altitude: float, time_ns: int = 0) -> Range:
+    message = Range(radiation_type=Range.ULTRASOUND, max_range=math.inf, range=altitude)
+    message.header.stamp, message.header.frame_id = messages.stamp_at(time_ns), messages.BODY_FRAME
+    return message
+
+
+def read_altitude(message: Range) -> float:
+    """NaN outside the sensor's own limits, if it states any."""
+    within = message.min_range <= message.range <= (message.max_range or math.inf)
+    return float(message.range) if within and 0 < message.range < math.inf else math.nan
+
+
+def sensor_codecs(water_density: float) -> list[SensorCodec]:
+    per_metre = water_density * GRAVITY
+
+    def pressure(values: list[float], variances: list[float]) -> FluidPressure:
+        absolute = ATMOSPHERE - per_metre * values[0]
+        return FluidPressure(fluid_pressure=absolute, variance=per_metre**2 * variances[0])
+
+    def read_pressure(message: FluidPressure) -> Sequence[float]:
+        return [(ATMOSPHERE - message.fluid_pressure) / per_metre]
+
+    depth = FluidPressure, suite.PRESSURE, HEIGHT, YAW, pressure, read_pressure
+    fix = PoseWithCovarianceStamped, suite.USBL, FIX, VELOCITY, _fix, _read_fix
+    dvl = TwistWithCovarianceStamped, suite.DVL, VELOCITY, ALTITUDE, _dvl, _read_dvl
+    ranging = (lambda values, _: altitude_message(values[0])), lambda each: [read_altitude(each)]
+    return [
+        SensorCodec("sensors/pressure", *depth),
+        SensorCodec("sensors/compass", Imu, suite.COMPASS, YAW, FIX, _compass, _read_compass),
+        SensorCodec("sensors/usbl", *fix),
+        SensorCodec("sensors/dvl", *dvl),
+        SensorCodec("sensors/altitude", Range, suite.DVL, ALTITUDE, suite.CHANNELS, *ranging),
+        SensorCodec("sensors/imu", Imu, suite.IMU, SPIN, HEIGHT, _imu, _read_imu),
+    ]

@@ -1,0 +1,59 @@
+"""The `area` section of a mission."""
+
+from pathlib import Path
+from typing import Annotated, Self
+
+import numpy as np
+import shapely
+from pydantic import Field, model_validator
+
+from rov_common.io.schema import BadKeyError, Number, Schema
+from rov_guidance.formats.outlines import Outline, local_outline, read_outline
+from rov_guidance.site.frame import LocalFrame
+from rov_guidance.site.geometry import segments
+
+Ring = Annotated[list[tuple[Number, Number]], Field(min_length=3)]
+LatitudeLongitude = tuple[
+    Annotated[float, Field(ge=-90, le=90)], Annotated[float, Field(ge=-180, le=180)]
+]
+
+
+class Area(Schema):
+    file: str | None = Field(None, description="GeoJSON, KML, KMZ or a QGroundControl `.plan`.")
+    name: str | None = Field(None, description="Which of that file's polygons, or `all`.")
+    boundary: Ring | None = Field(None, description="In place of a file: [east, north] corners, m.")
+    holes: list[Ring] = Field([], description="Piles, piers and islands, as more such lists.")
+    origin_deg: LatitudeLongitude | None = Field(
+        None, description="[latitude, longitude] of the local origin; by default at a file's area."
+    )
+    open_water: list[Annotated[int, Field(ge=1)]] | bool = Field(
+        False,
+        description="`true` if the outer boundary is no wall, or the numbers of the edges that are"
+        " not. Edge 1 runs from the first corner to the second.",
+    )
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if bool(self.file) == bool(self.boundary):
+            raise BadKeyError("file", "give either this or area.boundary")
+        if self.name and not self.file:
+            raise BadKeyError("name", "applies only with a file")
+        if self.holes and self.file:
+            raise BadKeyError("holes", "applies only with area.boundary; draw them in the file")
+        return self
+
+    def outline(self) -> Outline:
+        frame = LocalFrame(*self.origin_deg) if self.origin_deg else None
+        if self.file:
+            return read_outline(Path(self.file), self.name, frame)
+        return local_outline(self.boundary or [], self.holes, frame)
+
+    def open_edges(self, area: shapely.MultiPolygon) -> shapely.Geometry | None:
+        if not self.open_water:
+            return None
+        edges = segments([part.exterior for part in area.geoms])
+        if isinstance(self.open_water, list):
+            if max(self.open_water) > len(edges):
+                raise BadKeyError("area.open_water", f"the outline has only {len(edges)} edges")
+            edges = edges[np.array(self.open_water) - 1]
+        return shapely.line_merge(shapely.multilinestrings(edges))

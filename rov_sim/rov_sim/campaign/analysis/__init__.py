@@ -1,0 +1,1 @@
+"""What a campaign's rows show, and its report."""

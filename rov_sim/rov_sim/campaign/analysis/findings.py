@@ -1,0 +1,144 @@
+"""What the rows of a campaign show, as data and in words."""
+
+import math
+from dataclasses import asdict
+from datetime import datetime
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from rov_sim.campaign.analysis.sample import Sample
+from rov_sim.campaign.analysis.statistics import CONFIDENCE, PASSED, chance_of, effects_in
+from rov_sim.campaign.analysis.windows import Window, runs_by_start, windows_of
+from rov_sim.campaign.settings import Campaign
+from rov_sim.campaign.sweeps import START, write_time
+from rov_sim.campaign.table import FAILED
+from rov_sim.cli.terminal import Table
+from rov_sim.mission import Mission
+from rov_sim.scoring.coverage import percent
+
+_SPREAD = {"least": 0, "p5": 5, "median": 50, "p95": 95, "most": 100}
+_MOST_INPUTS = 3  # named for each figure
+
+
+class Findings:
+    def __init__(self, campaign: Campaign, sample: Sample, mission: Mission) -> None:
+        """`mission` is that of any run."""
+        self.campaign, self.sample, self.mission = campaign, sample, mission
+        self.chance = chance_of(int(sample.passed.sum()), len(sample.passed))
+        self.causes = sample.count_causes()
+        self.effects = effects_in(sample)
+        self.spreads = {
+            name: np.nanpercentile(values, list(_SPREAD.values())).tolist()
+            for name, values in sample.figures.items()
+        }
+
+    @property
+    def is_finished(self) -> bool:
+        return self.chance.runs == self.campaign.runs
+
+    @cached_property
+    def ranked_inputs(self) -> list[str]:
+        """By their effect on passing, and then on the figures."""
+        names = [effect.input for found in self.effects.values() for effect in found]
+        names += [name for name, factor in self.sample.factors.items() if factor.varies]
+        return list(dict.fromkeys(names))
+
+    @cached_property
+    def starts(self) -> dict[datetime, list[int]]:
+        """Empty unless the tide's start is on the grid."""
+        variation, tide = self.campaign.vary.get(START), self.mission.tide
+        if not (variation and variation.choices and tide):
+            return {}
+        return runs_by_start(self.campaign, self.chance.runs, tide)
+
+    @cached_property
+    def windows(self) -> list[Window]:
+        return windows_of(self.starts, self.sample, self.campaign.go_threshold)
+
+    def summary(self) -> dict[str, Any]:
+        """The keys of summary.json."""
+        windows = [
+            asdict(each)
+            | {
+                "first_start": write_time(each.first_start),
+                "last_start": write_time(each.last_start),
+            }
+            for each in self.windows
+        ]
+        return {
+            "finished": self.is_finished,
+            "runs": self.campaign.runs,
+            "chance": {**asdict(self.chance), "confidence": CONFIDENCE},
+            "causes": self.causes,
+            "effects": self.effects,
+            "figures": {k: dict(zip(_SPREAD, v, strict=True)) for k, v in self.spreads.items()},
+            **({"go_threshold": self.campaign.go_threshold, "windows": windows} if windows else {}),
+        }
+
+    def headline(self) -> list[tuple[str, str]]:
+        chance = self.chance
+        high = percent(math.ceil(chance.high * 1000) / 1000)  # rounded outwards, as the low one is
+        return [
+            ("Passed", f"{chance.passes:,} of {chance.runs:,} runs"),
+            ("Chance of a pass", percent(chance.estimate)),
+            (f"{CONFIDENCE * 100:.0f} % interval", f"{percent(chance.low)} to {high}"),
+        ]
+
+    def warnings(self) -> list[str]:
+        found = []
+        if not self.is_finished:
+            found.append(
+                f"Stopped after {self.chance.runs:,} of {self.campaign.runs:,} runs."
+                " The same command carries on."
+            )
+        for row in [each for each in self.sample.examples if each["cause"] == FAILED][:1]:
+            found.append(
+                f"{self.causes[FAILED]:,} of the runs could not be flown, and count as not passing."
+                f" The first is run {row['index']}: {row['message']}"
+            )
+        if all(required is None for _, required in self.mission.requirements):
+            found.append("The mission has no requirements, so a run passes if it completes.")
+        return found
+
+    def cause_table(self) -> Table:
+        rows = [
+            [cause, f"{n:,}", percent(n / self.chance.runs)] for cause, n in self.causes.items()
+        ]
+        return Table("Limiting causes", ["Cause", "Runs", "Share"], rows)
+
+    def effect_table(self) -> Table:
+        rows = [
+            [name, ", ".join(f"{e.input} ({e.share * 100:.0f} %)" for e in found[:_MOST_INPUTS])]
+            for name, found in self.effects.items()
+        ]
+        if PASSED not in self.effects:
+            is_mixed = 0 < self.chance.passes < self.chance.runs
+            alike = "every run passed" if self.chance.passes else "no run passed"
+            rows.insert(0, [PASSED, "none stands out from the noise" if is_mixed else alike])
+        headings = ["To", "Inputs, and the share of its spread that each explains"]
+        return Table("Which inputs matter", headings, rows, (0, 1))
+
+    def spread_table(self) -> Table:
+        rows = [[name, *(f"{v:,.5g}" for v in values)] for name, values in self.spreads.items()]
+        return Table("Figures", ["Figure", "Least", "5 %", "Median", "95 %", "Most"], rows)
+
+    def window_table(self) -> Table:
+        rows = [
+            [
+                "go" if each.go else "NO-GO",
+                *(
+                    write_time(time).replace("T", " ")
+                    for time in (each.first_start, each.last_start)
+                ),
+                f"{each.passes} of {each.runs}",
+                (f"ended by {each.cause}" if each.cause else "lasts to the end of the sweep")
+                if each.go
+                else each.cause,
+            ]
+            for each in self.windows
+        ]
+        title = f"Windows: a start is go if {self.campaign.go_threshold * 100:g} % of its runs pass"
+        headings = ["", "First start", "Last start", "Passed", "Limiting cause"]
+        return Table(title, headings, rows, (0, 1, 2, 4))

@@ -1,0 +1,49 @@
+"""When a dive can start: the go and no-go windows of a sweep over a tide table."""
+
+import itertools
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import datetime
+
+from rov_guidance.site.tide import Tide
+from rov_sim.campaign.analysis.sample import Sample
+from rov_sim.campaign.settings import Campaign
+from rov_sim.campaign.sweeps import START, read_time
+from rov_sim.campaign.tide_sweep import in_table_zone
+
+
+@dataclass(frozen=True)
+class Window:
+    first_start: datetime
+    last_start: datetime
+    go: bool
+    cause: str  # what stops the runs; for a go, what stops the next start, if there is one
+    passes: int
+    runs: int
+
+
+def runs_by_start(campaign: Campaign, count: int, tide: Tide) -> dict[datetime, list[int]]:
+    """In order of time."""
+    runs = defaultdict(list)
+    for index in range(count):
+        runs[in_table_zone(read_time(START, campaign.value(index, START)), tide)].append(index)
+    return dict(sorted(runs.items()))
+
+
+def windows_of(starts: dict[datetime, list[int]], sample: Sample, threshold: float) -> list[Window]:
+    """Neighbouring starts make one window if they are all go, or all stopped by the same cause."""
+    passed = sample.passed
+
+    def limit(start: datetime) -> str:
+        is_go = passed[starts[start]].mean() >= threshold
+        return "" if is_go else next(iter(sample.count_causes(starts[start])))
+
+    stretches = [(cause, list(times)) for cause, times in itertools.groupby(starts, limit)]
+    windows = []
+    for (cause, times), (following, _) in itertools.pairwise([*stretches, ("", [])]):
+        runs = [index for time in times for index in starts[time]]
+        passes = int(passed[runs].sum())
+        windows.append(
+            Window(times[0], times[-1], not cause, cause or following, passes, len(runs))
+        )
+    return windows

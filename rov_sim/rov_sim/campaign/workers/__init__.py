@@ -1,0 +1,1 @@
+"""What flies a campaign's runs: local processes, or a Dask cluster."""

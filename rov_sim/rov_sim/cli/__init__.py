@@ -1,0 +1,1 @@
+"""The `rov` command, with a module for each subcommand."""

@@ -1,0 +1,187 @@
+"""The `rov` command. Each subcommand imports what it needs, so that `--help` stays quick."""
+
+import math
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rov_gear_report import cli as gear
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+app.add_typer(gear.app, name="gear")
+
+MissionName = Annotated[
+    str, typer.Argument(metavar="MISSION", help="A mission file, or a shipped example's name.")
+]
+VehicleName = Annotated[
+    str, typer.Argument(metavar="VEHICLE", help="A vehicle file, or a shipped example's name.")
+]
+Overrides = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="Change a dotted key; the value is YAML."),
+]
+Out = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="DIR", help="For the results. If it holds anything, a dated one is made inside it."
+    ),
+]
+
+
+@app.callback()
+def rov() -> None:
+    """Plan, fly and score underwater surveys.
+
+    Exit status: 0 done, 1 ran but failed, 2 bad input.
+    """
+
+
+@app.command()
+def init(
+    outline: Annotated[Path, typer.Argument(help="GeoJSON, KML, KMZ or a QGroundControl .plan.")],
+    name: Annotated[str | None, typer.Option(help="Which of its polygons, or 'all'.")] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="By default, the outline's name with .yaml.")
+    ] = None,
+) -> None:
+    """Write a commented mission for an outline."""
+    from rov_sim.cli import init_command
+
+    init_command.init(outline, name, out)
+
+
+@app.command()
+def plan(mission: MissionName, overrides: Overrides = None, out: Out = None) -> None:
+    """Plan a mission, and predict its time, energy and coverage."""
+    from rov_sim.cli import plan_command
+
+    plan_command.plan(mission, overrides or [], out)
+
+
+@app.command()
+def survey(
+    mission: MissionName = "basic",
+    ros: Annotated[bool, typer.Option("--ros", help="Fly it through the ROS 2 nodes.")] = False,
+    viewer: Annotated[bool, typer.Option("--viewer", help="Open MuJoCo's viewer.")] = False,
+    real_time_factor: Annotated[
+        float | None,
+        typer.Option(
+            metavar="FACTOR",
+            help="Simulated seconds per second. By default 0, for no limit; with the viewer, 1.",
+        ),
+    ] = None,
+    overrides: Overrides = None,
+    out: Out = None,
+) -> None:
+    """Fly a mission, and write its run folder."""
+    factor = float(viewer) if real_time_factor is None else real_time_factor
+    if not 0 <= factor < math.inf:
+        raise typer.BadParameter("should be 0 or more", param_hint="--real-time-factor")
+    from rov_sim.cli import survey_command
+
+    passed = survey_command.survey(
+        mission, overrides or [], out, ros=ros, viewer=viewer, real_time_factor=factor
+    )
+    raise typer.Exit(0 if passed else 1)
+
+
+@app.command()
+def coverage(
+    mission: MissionName,
+    logs: Annotated[list[Path], typer.Argument(metavar="LOG...", help="CSV, .tlog or .BIN.")],
+    overrides: Overrides = None,
+    out: Out = None,
+) -> None:
+    """Score recorded dives together, and plan the infill that they need."""
+    from rov_sim.cli import coverage_command
+
+    raise typer.Exit(0 if coverage_command.coverage(mission, logs, overrides or [], out) else 1)
+
+
+@app.command()
+def campaign(
+    name: Annotated[
+        str,
+        typer.Argument(
+            metavar="CAMPAIGN",
+            help="A campaign file, a shipped example's name, or a stopped campaign's folder.",
+        ),
+    ],
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Fly on this Dask cluster.")
+    ] = None,
+    workers: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=1, max=1024, help="Local processes; by default one a core."),
+    ] = None,
+    overrides: Overrides = None,
+    out: Out = None,
+) -> None:
+    """Fly a mission many times with varied inputs, and find its chances and its limits."""
+    if scheduler is not None and workers:
+        raise typer.BadParameter("a cluster has its own workers", param_hint="--workers")
+    from rov_sim.cli import campaign_command
+
+    is_done = campaign_command.campaign(name, overrides or [], out, workers, scheduler)
+    raise typer.Exit(0 if is_done else 1)
+
+
+@app.command()
+def check(mission: MissionName = "basic", overrides: Overrides = None) -> None:
+    """Check a mission without flying it, and print every value that it would use."""
+    from rov_sim.mission import Mission
+    from rov_sim.scoring.cautions import cautions
+
+    checked = Mission.load(mission, overrides or [])
+    print(checked.to_yaml(), end="")
+    for caution in cautions(checked):
+        print(f"warning: {caution}", file=sys.stderr)
+
+
+@app.command()
+def thrusters(vehicle: VehicleName, out: Out = None) -> None:
+    """Show what a vehicle's thrusters can do, and check how they are mounted."""
+    from rov_sim.cli import thrusters_command
+
+    raise typer.Exit(0 if thrusters_command.thrusters(vehicle, out) else 1)
+
+
+@app.command()
+def fit(
+    vehicle: VehicleName,
+    log: Annotated[Path, typer.Argument(metavar="LOG", help="A CSV of thrusts and velocities.")],
+    frame: Annotated[
+        str, typer.Option(metavar="flu|frd", help="Of the log: forward-left-up or -right-down.")
+    ] = "flu",
+    thrust: Annotated[
+        str,
+        typer.Option(metavar="auto|commanded|delivered", help="Which the log's newtons are."),
+    ] = "auto",
+    out: Out = None,
+) -> None:
+    """Fit a vehicle's added mass and damping to the log of a pool run."""
+    if frame not in ("flu", "frd"):
+        raise typer.BadParameter("should be flu or frd", param_hint="--frame")
+    if thrust not in ("auto", "commanded", "delivered"):
+        raise typer.BadParameter("should be auto, commanded or delivered", param_hint="--thrust")
+    from rov_sim.cli import fit_command
+
+    raise typer.Exit(0 if fit_command.fit(vehicle, log, out, frame, thrust) else 1)
+
+
+@app.command()
+def allocate(
+    vehicle: VehicleName,
+    wrench: Annotated[
+        tuple[float, float, float, float, float, float],
+        typer.Option(metavar="FX FY FZ MX MY MZ", help="N and N m, forward-left-up."),
+    ],
+    method: Annotated[str, typer.Option(metavar="qp|pinv", help="How to share it out.")] = "qp",
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+) -> None:
+    """Share a wrench among a vehicle's thrusters."""
+    from rov_sim.cli import allocate_command
+
+    allocate_command.allocate(vehicle, wrench, method, as_json)

@@ -1,0 +1,100 @@
+"""The four checks that a frame moves as its allocator believes, run in the test tank."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rov_allocation import Allocator
+from rov_common.arrays import Array
+from rov_common.vehicle.axes import AXES, HEAVE, PITCH, ROLL, SURGE, SWAY, YAW, Envelope
+from rov_common.vehicle.vehicle import Vehicle
+from rov_sim.commissioning.diagnosis import Fault, diagnose
+from rov_sim.commissioning.tank import Tank
+
+#: The pulses of each check, as the axes that each pushes along.
+CHECKS: dict[str, list[tuple[int, ...]]] = {
+    "single axis": [(SURGE,), (SWAY,)],
+    "differential": [(YAW,)],
+    "vertical": [(HEAVE,), (ROLL,), (PITCH,)],
+    "coupling": [(SURGE, HEAVE)],
+}
+
+# As shares of the wrench asked for, with moments divided by the thrusters' typical arm.
+_TOLERANCE = 0.02
+_UNDRIVEN_TOLERANCE = 0.15  # there, buoyancy is meant to do the rest
+
+
+@dataclass(frozen=True)
+class Pulse:
+    check: str
+    axes: str
+    passed: bool | None  # None if the frame cannot drive these axes
+    error_percent: float | None
+    twist: list[float]  # m/s and rad/s at its end
+    cause: str
+
+
+@dataclass(frozen=True)
+class Commissioning:
+    pulses: list[Pulse]
+    faults: list[Fault]
+
+    @property
+    def passed(self) -> bool:
+        results = {pulse.passed for pulse in self.pulses}
+        return not self.faults and True in results and False not in results
+
+
+class _Bench:
+    def __init__(self, vehicle: Vehicle) -> None:
+        self.tank, self.allocator = Tank(vehicle), Allocator(vehicle)
+        allocator = self.allocator
+        self.envelope = Envelope(allocator.matrix, allocator.lower, allocator.upper)
+        arm = np.sqrt(np.mean(np.sum(allocator.matrix[3:] ** 2, axis=0)))
+        self.per_unit = np.repeat([1.0, 1 / max(arm, 0.1 * max(vehicle.size))], 3)
+        working = np.flatnonzero(allocator.upper > 0).tolist()
+        self.faults = diagnose(vehicle, {i: self._column(i) for i in working})
+
+    def _column(self, index: int) -> Array:
+        allocator = self.allocator
+        newtons = min(self.tank.gentle_size(allocator.matrix[:, index]), allocator.upper[index] / 4)
+        return self.tank.pulse(newtons * np.eye(len(allocator.upper))[index])[1] / newtons
+
+    def run(self, check: str, axes: tuple[int, ...]) -> Pulse:
+        label = " + ".join(AXES[axis] for axis in axes)
+        direction = np.eye(6)[list(axes)].sum(axis=0)
+        size = min(self.tank.gentle_size(direction), self.envelope.reach(direction) / 4)
+        if size <= 0:
+            return Pulse(check, label, None, None, [], "the frame cannot drive this")
+
+        asked = size * direction
+        thrust = self.allocator.allocate(asked)
+        twist, measured = self.tank.pulse(thrust)
+        error = (measured - asked) * self.per_unit / np.linalg.norm(asked * self.per_unit)
+        designed = self.allocator.matrix @ thrust * self.per_unit
+        designed /= np.linalg.norm(asked * self.per_unit)
+        side_effect = np.where(self.envelope.driven, 0.0, designed)
+
+        causes = []
+        if np.linalg.norm(error - side_effect) > _TOLERANCE:
+            used = np.array(self.allocator.names)[np.abs(thrust) > 0.01 * np.abs(thrust).max()]
+            causes = [
+                f"{' and '.join(f.thrusters)} {f.kind}"
+                for f in self.faults
+                if set(f.thrusters) & set(used)
+            ]
+            causes = causes or ["several thrusters each slightly out of true"]
+        if np.linalg.norm(side_effect) > _UNDRIVEN_TOLERANCE:
+            causes.append(
+                f"the layout gives {AXES[np.argmax(np.abs(side_effect))]} that it cannot cancel:"
+                " check the thrusters' positions against the centre of gravity"
+            )
+        percent = 100 * float(np.linalg.norm(error))
+        return Pulse(check, label, not causes, percent, twist.tolist(), "; ".join(causes))
+
+
+def commission(vehicle: Vehicle) -> Commissioning:
+    """Pulse each thruster alone to find its faults, then run the checks."""
+    bench = _Bench(vehicle)
+    pulses = [bench.run(check, axes) for check, each in CHECKS.items() for axes in each]
+    return Commissioning(pulses, bench.faults)

@@ -1,0 +1,103 @@
+"""The files that say where things are: plans, gaps, and the grid as a GeoTIFF."""
+
+from typing import Any
+
+import numpy as np
+import shapely
+
+from rov_common.arrays import Array
+from rov_common.io.output import to_json
+from rov_guidance.coverage.coverage_map import OUTSIDE
+from rov_guidance.formats.exports import gaps_geojson, plan_geojson, qgc_plan, qgc_warnings
+from rov_guidance.planner.plan import Plan
+from rov_guidance.settings import SurveySettings
+from rov_sim.scoring.coverage import GroundCoverage
+
+Files = dict[str, str | bytes]
+
+FORMAT = 1
+GEOGRAPHIC_COLUMNS = ("latitude_deg", "longitude_deg")
+_NO_DATA = 255
+
+
+def summary_json(figures: dict[str, Any]) -> str:
+    return to_json({"format": FORMAT, **figures})
+
+
+def latitudes_longitudes(settings: SurveySettings, points: Array) -> Array:
+    """(k, 2), or (k, 0) if the area is not geographic."""
+    frame = settings.outline.frame
+    return (
+        frame.to_geographic(points)[:, ::-1]
+        if frame and len(points)
+        else points[:, : 2 * bool(frame)]
+    )
+
+
+def _places_csv(settings: SurveySettings, points: Array, heading: str, values: list[str]) -> str:
+    degrees = latitudes_longitudes(settings, points)
+    lines = [",".join(["x_m", "y_m", heading, *GEOGRAPHIC_COLUMNS[: degrees.shape[1]]])]
+    for (x, y), value, place in zip(points, values, degrees, strict=True):
+        lines.append(",".join([f"{x:.7f}", f"{y:.7f}", value, *(f"{each:.9f}" for each in place)]))
+    return "\n".join(lines) + "\n"
+
+
+def plan_files(settings: SurveySettings, plan: Plan, stem: str, *, for_ardusub: bool) -> Files:
+    files: Files = {f"{stem}.csv": _places_csv(settings, plan.points, "kind", plan.kinds)}
+    outline = settings.outline
+    if outline.frame and len(plan.points) > 1:
+        files[f"{stem}.geojson"] = plan_geojson(plan, outline.area, outline.frame)
+        if for_ardusub:
+            files[f"{stem}.plan"] = qgc_plan(
+                plan,
+                outline.frame,
+                settings.cruise_speed,
+                depth=settings.target_depth,
+                altitude=settings.target_altitude,
+                surfaces=settings.launch is not None,
+                fence=outline.fence,
+                keep_out=outline.keep_out,
+            )
+    return files
+
+
+def ardusub_remarks(files: Files) -> list[tuple[str, str]]:
+    """What to tell the user about the .plan among these files, if there is one."""
+    for name, text in files.items():
+        if name.endswith(".plan"):
+            note = f"{name} is for ArduSub. A rehearsal uses our controller, not ArduSub's."
+            return [*(("Warning", each) for each in qgc_warnings(str(text))), ("Note", note)]
+    return [("Note", "GeoJSON and a .plan need a geographic area, or area.origin_deg.")]
+
+
+def gap_places(ground: GroundCoverage) -> Array:
+    """(k, 2): a point inside each gap."""
+    return np.asarray(shapely.get_coordinates(shapely.point_on_surface(ground.gaps)))
+
+
+def ground_files(ground: GroundCoverage) -> Files:
+    settings, gaps = ground.settings, ground.gaps
+    areas = [f"{gap.area:.3f}" for gap in gaps]
+    files: Files = {"gaps.csv": _places_csv(settings, gap_places(ground), "area_m2", areas)}
+    if frame := settings.outline.frame:
+        files["gaps.geojson"] = gaps_geojson(gaps, frame)
+    return {**files, "coverage.tif": _geotiff(ground)}
+
+
+def _geotiff(ground: GroundCoverage) -> bytes:
+    """Each cell's passes, with the northernmost row first as GIS programs expect."""
+    from rasterio.io import MemoryFile
+    from rasterio.transform import Affine
+
+    coverage, frame = ground.map, ground.settings.outline.frame
+    passes = np.where(coverage.values == OUTSIDE, _NO_DATA, np.minimum(ground.passes, _NO_DATA - 1))
+    height, width = passes.shape
+    layout = {"width": width, "height": height, "count": 1, "dtype": "uint8", "nodata": _NO_DATA}
+    a, b, c, d, e, f = coverage.transform[:6]
+    transform = Affine(a, -b, c + b * height, d, -e, f + e * height)
+    place = {"crs": frame and frame.crs, "transform": transform}
+    with MemoryFile() as memory:
+        with memory.open(driver="GTiff", compress="deflate", **layout, **place) as image:
+            image.write(passes[::-1].astype(np.uint8), 1)
+            image.set_band_description(1, "passes")
+        return bytes(memory.read())

@@ -1,0 +1,1 @@
+"""The simulated vehicle in its water, stepped by MuJoCo."""

@@ -1,0 +1,113 @@
+"""A lithium-ion battery: a voltage that falls with the charge, behind a resistance."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from pydantic import Field
+
+from rov_allocation.curves import Curves, curves_of, total_power
+from rov_common.arrays import Array
+from rov_common.compiled import large_law, law
+from rov_common.io.schema import DERIVED, NonNegative, Positive, Schema
+from rov_common.vectors import clamp
+from rov_common.vehicle.thrust_curve import T200_VOLTAGES
+from rov_common.vehicle.thruster import T200
+from rov_common.vehicle.vehicle import Vehicle
+
+VOLTAGE, CHARGE, CURRENT = range(3)
+
+# Typical of an NMC cell at rest, at each tenth of its charge.
+_CELL_VOLTS = np.array([3.0, 3.4, 3.52, 3.6, 3.67, 3.74, 3.83, 3.92, 4.0, 4.09, 4.2])
+_SAG = 0.15  # of the voltage, with every thruster at full thrust
+_VOLTAGE_STEPS = 12
+
+
+class BatterySettings(Schema):
+    capacity_wh: Positive = Field(description="When full, Wh.")
+    charge: float = Field(1.0, gt=0, le=1, description="The share of that at the start.")
+    cells: int = Field(
+        0, ge=1, le=400, description="In series; by default to suit the vehicle's supply_voltage."
+    )
+    resistance: NonNegative = Field(
+        DERIVED,
+        description="Of pack and wiring, ohms; by default what sags 15 % with every thruster at"
+        " full thrust.",
+    )
+    hotel_load: NonNegative = Field(15.0, description="Of computer, lights and sonar, W.")
+
+    def fit_to(self, vehicle: Vehicle) -> None:
+        self._derive(cells=max(round(vehicle.supply_voltage / 3.9), 1))
+        most = sum(float(curve.forward.power[-1]) for curve in vehicle.thrust_curves)
+        self._derive(resistance=_SAG * (1 - _SAG) * (3.7 * self.cells) ** 2 / most)
+
+
+class Battery(NamedTuple):
+    capacity: float  # J; zero if there is none
+    resistance: float  # ohms
+    hotel_load: float  # W
+    open_volts: Array  # at even steps of charge
+    shares: Array  # [thruster, astern or ahead, even steps from 0 V to full]: of its rated thrust
+    curves: Curves
+    state: Array  # volts at its terminals, the share of its energy that is left, and amperes
+
+
+def no_battery() -> Battery:
+    curves = Curves(np.zeros((0, 0, 0, 0)), np.zeros((0, 0)), np.zeros(0))
+    return Battery(0.0, 0.0, 0.0, np.zeros(0), np.zeros((0, 0, 0)), curves, np.ones(3))
+
+
+def _shares_at(vehicle: Vehicle, volts: float) -> Array:
+    """(n, 2). Where its model says nothing, a thruster's limit goes with the voltage."""
+    rated = np.column_stack(vehicle.rated_limits)
+    shares = np.full_like(rated, volts / vehicle.supply_voltage)
+    models = [thruster.model for thruster in vehicle.thrusters]
+    for model in filter(None, set(models)):
+        if span := T200_VOLTAGES if model == T200 else vehicle.tables[model.lower()].voltages:
+            known = min(max(volts, span[0]), span[1])
+            limits = vehicle.model_copy(update={"supply_voltage": known}).rated_limits
+            given = np.column_stack(limits) * min(volts / known, 1.0)
+            rows = np.array(models) == model
+            shares[rows] = np.divide(given, rated, out=np.ones_like(rated), where=rated != 0)[rows]
+    return np.minimum(shares, 1.0)
+
+
+def battery_of(settings: BatterySettings, vehicle: Vehicle) -> Battery:
+    open_volts = settings.cells * _CELL_VOLTS
+    steps = np.linspace(0, open_volts[-1], _VOLTAGE_STEPS + 1).tolist()
+    at_rest = np.interp(settings.charge, np.linspace(0, 1, len(open_volts)), open_volts)
+    return Battery(
+        capacity=3600 * settings.capacity_wh,
+        resistance=settings.resistance,
+        hotel_load=settings.hotel_load,
+        open_volts=open_volts,
+        shares=np.stack([_shares_at(vehicle, volts) for volts in steps], axis=-1),
+        curves=curves_of(vehicle),
+        state=np.array([at_rest, settings.charge, 0.0]),
+    )
+
+
+@law
+def _between(samples: Array, share: float) -> float:
+    place = clamp(share, 0.0, 1.0) * (len(samples) - 1)
+    step = min(int(place), len(samples) - 2)
+    return float(samples[step] + (place - step) * (samples[step + 1] - samples[step]))
+
+
+@large_law
+def drain(battery: Battery, thrust: Array, supplied: Array, dt: float) -> None:
+    """Draw the power for these thrusts, and fill (n, 2) with the share of thrust that is left.
+
+    P = V I and V = E − R I. Asked for more than E² / 4R, the voltage collapses for good.
+    """
+    state, power = battery.state, battery.hotel_load + total_power(battery.curves, thrust)
+    at_rest = _between(battery.open_volts, state[CHARGE])
+    headroom, volts = at_rest**2 - 4.0 * battery.resistance * power, 0.0
+    if headroom >= 0.0 and state[VOLTAGE] > 0.0 and state[CHARGE] > 0.0:
+        volts = (at_rest + math.sqrt(headroom)) / 2
+    state[VOLTAGE], state[CURRENT] = volts, power / volts if volts > 0.0 else 0.0
+    state[CHARGE] = max(state[CHARGE] - at_rest * state[CURRENT] * dt / battery.capacity, 0.0)
+    level = volts / battery.open_volts[-1]
+    for i in range(len(thrust)):
+        for side in range(2):
+            supplied[i, side] = _between(battery.shares[i, side], level)

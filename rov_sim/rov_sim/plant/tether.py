@@ -1,0 +1,109 @@
+"""A neutral tether, paid out from a fixed point with a constant share of slack.
+
+In a cross-flow, a line whose drag goes with the square of the flow normal to it hangs as a
+catenary. With chord c, drag q on each metre of the chord, and sinh k / k = 1 + slack, each end
+feels (q c / 2) tanh k / k downstream and (q c / 2) / (k cosh k) towards the other end.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from pydantic import Field
+
+from rov_common.arrays import Array
+from rov_common.compiled import large_law
+from rov_common.frames import Motion, Wrench, to_body, to_world
+from rov_common.io.schema import DERIVED, NonNegative, Positive, Schema, Vector
+from rov_common.vectors import ZERO, Vec3, add, add_scaled, cross, dot, norm, scale, subtract
+from rov_sim.plant.sea import Sea, current_at
+
+LENGTH, TENSION = range(2)
+
+# Gauss-Legendre places along the chord, and their weights.
+_PLACES, _WEIGHTS = (
+    tuple((values / 2 + shift).tolist())
+    for values, shift in zip(np.polynomial.legendre.leggauss(6), (0.5, 0.0), strict=True)
+)
+
+
+class TetherSettings(Schema):
+    length: Positive = Field(le=20_000, description="All that can be paid out, m.")
+    anchor: Vector = Field(
+        (DERIVED, DERIVED, DERIVED),
+        description="Where it enters the water: east, north and up, m; by default at the surface"
+        " over the start.",
+    )
+    attachment: Vector = Field(
+        (0.0, 0.0, 0.0), description="Forward, left and up from the centre of gravity, m."
+    )
+    slack: float = Field(
+        0.1, ge=0.001, le=1, description="The share that is paid out beyond the straight line."
+    )
+    diameter: float = Field(0.0075, gt=0, le=0.2, description="m.")
+    normal_drag: NonNegative = Field(1.2, le=10, description="Coefficient, on its diameter.")
+    tangential_drag: NonNegative = Field(0.01, le=10, description="The same, on its surface.")
+
+
+class Tether(NamedTuple):
+    length: float = 0.0  # m; zero if there is none
+    anchor: Vec3 = ZERO
+    attachment: Vec3 = ZERO
+    slack: float = 0.0
+    normal_drag: float = 0.0  # N per m and (m/s)²
+    tangential_drag: float = 0.0
+    downstream: float = 0.0  # the catenary's two factors
+    inwards: float = 0.0
+    state: Array = np.zeros(2)  # the metres paid out, and the tension at the vehicle
+
+
+def tether_of(settings: TetherSettings, water_density: float) -> Tether:
+    k = math.sqrt(6 * settings.slack)
+    for _ in range(8):  # Newton's method; importing SciPy's would take longer than most runs
+        k -= (math.sinh(k) - (1 + settings.slack) * k) / (math.cosh(k) - 1 - settings.slack)
+    pressure = water_density * settings.diameter / 2
+    return Tether(
+        length=settings.length,
+        anchor=settings.anchor,
+        attachment=settings.attachment,
+        slack=settings.slack,
+        normal_drag=pressure * settings.normal_drag,
+        tangential_drag=pressure * math.pi * settings.tangential_drag,
+        downstream=math.tanh(k) / k,
+        inwards=1 / (k * math.cosh(k)),
+        state=np.zeros(2),
+    )
+
+
+@large_law
+def pull(tether: Tether, sea: Sea, motion: Motion) -> Wrench:
+    """The line swings about its anchor with the vehicle, and each part feels the current there."""
+    end = add(motion.position, to_world(motion.orientation, tether.attachment))
+    velocity, chord = to_world(motion.orientation, motion.velocity), subtract(end, tether.anchor)
+    span = max(norm(chord), 1e-9)
+    outwards = scale(chord, 1.0 / span)
+    sideways = add_scaled(velocity, outwards, -dot(velocity, outwards))
+
+    carried, bowing, friction = ZERO, 0.0, 0.0
+    for i in range(len(_PLACES)):
+        place, metres = _PLACES[i], _WEIGHTS[i] * span
+        z = tether.anchor[2] + place * chord[2]
+        if z <= 0.0:
+            water = current_at(sea, z)
+            across = add_scaled(
+                add_scaled(water, outwards, -dot(water, outwards)), sideways, -place
+            )
+            along = dot(subtract(water, velocity), outwards)
+            load = scale(across, tether.normal_drag * norm(across) * metres)
+            # Its share is that of a beam's support, and the sag is that of its bending moment.
+            carried = add_scaled(carried, load, place)
+            bowing += 3.0 * place * (1.0 - place) * norm(load)
+            friction += tether.tangential_drag * abs(along) * along * metres
+
+    # A flow away from the anchor is held by the anchor; a line cannot push.
+    hauling = tether.inwards * bowing + max(-friction, 0.0)
+    force = to_body(
+        motion.orientation, add_scaled(scale(carried, tether.downstream), outwards, -hauling)
+    )
+    tether.state[LENGTH], tether.state[TENSION] = span * (1.0 + tether.slack), norm(force)
+    return Wrench(force, cross(tether.attachment, force))

@@ -1,0 +1,1 @@
+"""How well a simulated or a recorded dive did."""

@@ -1,0 +1,1 @@
+"""What the simulated vehicle's sensors and sonar read."""

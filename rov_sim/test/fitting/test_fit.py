@@ -1,0 +1,181 @@
+"""`rov fit`, on logs that the plant flew with the BlueROV2 Heavy's measured figures."""
+
+import json
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from typer.testing import CliRunner
+
+from rov_allocation.curves import PWM, curves_of, look_up
+from rov_common import InputError, load_vehicle
+from rov_common.io.files import examples
+from rov_sim.cli.app import app
+from rov_sim.cli.fit_command import fit
+from rov_sim.direct import fly
+from rov_sim.fitting.log import ANGLE_COLUMNS, RATE_COLUMNS, WRENCH_COLUMNS, read_log
+from rov_sim.fitting.solver import solve
+from rov_sim.fitting.trial import fly_trial, with_noise, write_log
+from rov_sim.fitting.verdicts import judge
+from rov_sim.mission import Mission
+
+MEASURED, DESCRIBED = load_vehicle("bluerov2_heavy"), load_vehicle("described")
+NAMES = MEASURED.thruster_names
+MASS = np.array([19.86, 20.62, 32.18, 0.449, 0.365, 0.592])
+LINEAR = np.array([13.7, 0, 33, 0, 0.8, 0])
+QUADRATIC = np.array([141, 217, 190, 1.19, 0.47, 1.5])
+
+
+@cache
+def flown(axes):
+    return fly_trial(MEASURED, range(axes), 20 * axes)
+
+
+def logged(axes=3, without=("command",), seed=0):
+    return {k: v for k, v in with_noise(flown(axes), seed).items() if not k.startswith(without)}
+
+
+def solved(columns, frame="flu"):
+    log = read_log(write_log(Path("log.csv"), columns), DESCRIBED, frame)
+    solution = solve(DESCRIBED, log, log.is_commanded or None)
+    return solution, judge(DESCRIBED, log, solution)
+
+
+def assert_recovered(mass, linear, quadratic, axes=3):
+    assert_allclose(mass[:axes], MASS[:axes], rtol=0.15)
+    for speed in np.outer([0.25, 0.5], [1, 1, 1, 6, 6, 6]):
+        drag, truth = linear + np.multiply(quadratic, speed), LINEAR + QUADRATIC * speed
+        assert_allclose(drag[:axes], truth[:axes], rtol=0.05)
+
+
+def test_rov_fit_recovers_every_axis_and_its_vehicle_flies():
+    write_log(Path("log.csv"), logged(6))
+    done = CliRunner().invoke(app, ["fit", "described", "log.csv", "--out", "out"])
+    assert done.exit_code == 0
+    assert {path.name for path in Path("out").iterdir()} == {
+        "vehicle.yaml",
+        "summary.json",
+        "fit.png",
+    }
+    vehicle = load_vehicle("out/vehicle.yaml")
+    water = vehicle.hydrodynamics
+    mass = np.add([vehicle.mass] * 3 + list(vehicle.inertia), water.added_mass)
+    assert_recovered(mass, water.linear_damping, water.quadratic_damping, axes=6)
+    assert vehicle.volume == pytest.approx(0.0134, abs=3e-5)
+    assert_allclose(vehicle.centre_of_buoyancy, (0, 0, 0.01), atol=0.001)
+    assert vehicle.estimated == ["inertia"]
+    assert min(water.uncertainty.added_mass + water.uncertainty.quadratic_damping) > 0
+    mission = Mission.load("basic", ["vehicle=out/vehicle.yaml", "cruise_speed=", "area_width=8"])
+    assert fly(mission).summary.outcome == "completed"
+
+
+def test_an_axis_that_is_not_excited_keeps_its_estimate(capsys):
+    Path("mine.yaml").write_text(examples("vehicles")["described"].read_text() + "top_speed: 1.2")
+    assert fit("mine.yaml", write_log(Path("log.csv"), logged(1, ("command", "r_"))), Path("out"))
+    before, after = load_vehicle("mine.yaml"), load_vehicle("out/vehicle.yaml")
+    for key in ("added_mass", "linear_damping", "quadratic_damping"):
+        old, new = getattr(before.hydrodynamics, key), getattr(after.hydrodynamics, key)
+        assert new[0] != old[0]
+        assert new[1:] == old[1:]
+        assert getattr(after.hydrodynamics.uncertainty, key)[1:] == (None,) * 5
+    kept = [f"hydrodynamics.{axis}" for axis in ("sway", "heave", "roll", "pitch", "yaw")]
+    assert after.estimated == ["inertia", "volume", "centre_of_buoyancy", *kept]
+    at_sea = Mission.load("basic", ["vehicle=out/vehicle.yaml", "water_density=1025"]).vehicle
+    assert at_sea.volume * 1025 == pytest.approx(1.01 * 13.5, rel=1e-5)
+    printed = capsys.readouterr().out
+    assert "Sway keeps its estimate: the log does not excite it" in printed
+    assert "Yaw keeps its estimate: the log has no r_rad_s" in printed
+    assert json.loads(Path("out/summary.json").read_text())["axes"][1]["total_mass"] is None
+
+
+def test_a_log_at_rest_fits_nothing():
+    still = {name: column * (name == "time_s") for name, column in flown(1).items()}
+    assert not fit("described", write_log(Path("log.csv"), with_noise(still, 0)), Path("out"))
+    assert load_vehicle("out/vehicle.yaml").estimated == DESCRIBED.estimated
+
+
+def test_the_uncertainties_are_neither_too_narrow_nor_too_wide():
+    truth = np.array([MASS, LINEAR, QUADRATIC])[:, :3]
+    fits = [solved(logged(without=("thrust",), seed=seed))[0] for seed in range(10)]
+    scores = np.array(
+        [
+            (f.values[:18].reshape(3, 6)[:, :3] - truth) / f.deviations[:18].reshape(3, 6)[:, :3]
+            for f in fits
+        ]
+    )
+    assert np.mean(np.abs(scores) < 2) >= 0.9
+    assert 0.6 < np.sqrt(np.mean(scores**2)) < 1.4
+
+
+def as_pulses():
+    columns, curves = logged(without=("thrust",)), curves_of(MEASURED)
+    for index, name in enumerate(NAMES):
+        pulses = [look_up(curves, index, PWM, n) for n in columns.pop(f"command_{name}_n")]
+        columns[f"PWM {index + 1} (us)"] = np.round(pulses)
+    return columns
+
+
+def as_commands_called_thrust():
+    return {k.replace("command", "thrust"): v for k, v in logged(without=("thrust",)).items()}
+
+
+def as_wrench():
+    columns = logged()
+    thrusts = [columns.pop(f"thrust_{name}_n") for name in NAMES]
+    return columns | dict(zip(WRENCH_COLUMNS, MEASURED.thruster_matrix @ thrusts, strict=True))
+
+
+def as_a_doppler_log():
+    """Only velocities, in cm/s at a quarter of the rate, and with wild values."""
+    columns = logged(without=("command", "p", "q", "r"))
+    for old, new in zip(RATE_COLUMNS, ("Surge", "Sway", "Heave"), strict=False):
+        speeds = np.where(np.arange(1200) % 4, np.nan, 100 * columns.pop(old))
+        speeds[100::200] = 300
+        columns[f"{new} (cm/s)"] = speeds
+    return columns
+
+
+def with_gaps():
+    kept = np.random.default_rng(0).random(1200) > 0.1
+    kept[130:220] = kept[700:760] = False
+    return {name: column[kept] + 1.7e9 * (name == "time_s") for name, column in logged().items()}
+
+
+@pytest.mark.parametrize(
+    "form", [as_pulses, as_commands_called_thrust, as_wrench, as_a_doppler_log, with_gaps]
+)
+def test_it_reads_what_people_log(form):
+    solution, fits = solved(form())
+    assert_recovered(*solution.values[:18].reshape(3, 6))
+    assert [each.mass_fitted and each.drag_fitted for each in fits] == [True] * 3 + [False] * 3
+    assert solution.course.is_commanded == (form in (as_pulses, as_commands_called_thrust))
+
+
+def test_a_forward_right_down_log_is_named_and_then_read():
+    flipped = (*RATE_COLUMNS[1:3], *RATE_COLUMNS[4:], ANGLE_COLUMNS[1])
+    marine = {name: -column if name in flipped else column for name, column in logged().items()}
+    with pytest.raises(InputError, match=r"v_m_s, w_m_s: .* --frame frd"):
+        solved(marine)
+    assert_allclose(solved(marine, "frd")[0].values, solved(logged())[0].values)
+
+
+@pytest.mark.parametrize(
+    ("start", "factor", "message"),
+    [
+        ("u_", -1, "u_m_s: the vehicle moves against its thrust"),
+        ("u_", 100, "u_m_s: reaches .* u_cm_s"),
+        ("u_", 1.94, "u_m_s: gives a mass of .* less than that in air"),
+        ("thrust", 1 / 9.81, "check that the log is in N"),
+        ("thrust", 100, "thrust_front_right_n: .* is it in newtons"),
+        ("time", 1000, "call it time_ms"),
+        ("time", -1, "time_s: goes back"),
+        ("thrust_rear_left", np.nan, "no column called thrust_rear_left_n;"),
+    ],
+)
+def test_a_wrong_sign_or_unit_is_named_and_not_fitted(start, factor, message):
+    columns = {k: v * factor if k.startswith(start) else v for k, v in logged(1).items()}
+    with pytest.raises(InputError, match=rf"log\.csv: .*{message}"):
+        fit("described", write_log(Path("log.csv"), columns), Path("out"))
+    assert not Path("out").exists()

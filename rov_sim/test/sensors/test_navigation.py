@@ -1,0 +1,250 @@
+"""Sensors, the filter and faults, in the direct loop."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scipy import stats
+from scipy.spatial.transform import Rotation
+
+from rov_common import InputError
+from rov_common.outcome import Outcome
+from rov_guidance.navigation import suite
+from rov_guidance.navigation.estimator import estimate, odometry_covariances, take
+from rov_sim.direct import Flight, fly
+from rov_sim.mission import Mission
+from rov_sim.plant.plant import Plant
+from rov_sim.scoring.cautions import cautions
+from rov_sim.sensors.sensors import measure, new_sensors
+
+BLUEROV = ["vehicle=bluerov2_heavy", "cruise_speed=0.5"]
+ONE_LANE = ["area_width=100", "area_height=2", "lanes=centred"]
+
+
+def load(*overrides):
+    return Mission.load("basic", overrides)
+
+
+def believed(result):
+    return np.column_stack([result.column(f"believed_{axis}_m") for axis in "xyz"])
+
+
+def fly_to(flight, time):
+    """The error of the estimate, and its covariance: position, attitude, velocity and spin."""
+    while flight.time < time - 1e-6:
+        flight.advance(time + 1e-6)
+    estimator, state, truth = flight.estimator, flight.state, flight.plant.motion
+    motion = estimate(estimator, state.belief, state.cycle)[1]
+    true_turn, turn = (Rotation.from_quat(np.roll(m.orientation, -1)) for m in (truth, motion))
+    error = np.r_[
+        np.subtract(truth.position, motion.position),
+        (true_turn * turn.inv()).as_rotvec(),
+        np.subtract(truth.velocity, motion.velocity),
+    ]
+    pose, twist = odometry_covariances(estimator, state.cycle, motion)
+    return error, [pose[:3, :3], pose[3:, 3:], twist[:3, :3]]
+
+
+def readings(*overrides, cycles):
+    mission = load(*overrides)
+    plant, sensors = Plant.at_start_of(mission), new_sensors(mission.navigation, 0.02, mission.seed)
+    rows = []
+    for cycle in range(cycles):
+        measure(sensors, plant.engine, cycle, plant.motion._replace(position=(cycle, 0.0, -5.0)))
+        rows.append(sensors.arrived.copy())
+    return np.array(rows)
+
+
+def test_a_sensor_has_its_rate_noise_bias_delay_and_dropout():
+    usbl = "navigation.usbl={rate: 10, noise: 0.5, bias: [0, 2], delay: 0.26, dropout: 0.25}"
+    fixes = readings(usbl, cycles=20_000)[:, suite.FIX : suite.FIX + 2]
+    came = np.flatnonzero(np.isfinite(fixes[:, 0]))
+    assert set(came % 5) == {13 % 5}
+    assert came[0] >= 13
+    assert len(came) / 4000 == pytest.approx(0.75, abs=0.02)
+    assert (came - fixes[came, 0]).mean() == pytest.approx(13, abs=0.03)
+    assert stats.kstest(fixes[came, 1], "norm", (2, 0.5)).pvalue > 0.01
+
+
+def test_at_rest_the_sensors_read_gravity_depth_heading_and_altitude():
+    keys = "navigation={depth: {bias: 0.3}, compass: {bias_deg: 2}, imu: {accel_bias: [0,0,0]}}"
+    mean = np.nanmean(readings(keys, "heading=1", cycles=3000)[:, [3, 4, 5, 6, 7, 13]], axis=0)
+    assert_allclose(mean, [0, 0, 9.81, -5.3, 1 - np.radians(2), 5.2], atol=0.003)
+
+
+def test_each_sensor_has_a_stream_of_its_own():
+    alone, with_more = (
+        readings(keys, cycles=100)
+        for keys in ("navigation={}", "navigation={usbl: {dropout: 0.5}}")
+    )
+    assert np.array_equal(alone[:, : suite.FIX], with_more[:, : suite.FIX], equal_nan=True)
+
+
+@pytest.mark.parametrize("vehicle", [[], BLUEROV], ids=["box150", "bluerov2_heavy"])
+def test_a_degree_of_compass_bias_drifts_a_metre_and_three_quarters_in_a_hundred(vehicle):
+    exact_dvl = "navigation={compass: {bias_deg: 1}, dvl: {bias: [0, 0, 0], noise: 0.002}}"
+    result = fly(load(*vehicle, *ONE_LANE, "swath_width=2.4", exact_dvl))
+    assert believed(result)[-1, 1] == pytest.approx(1, abs=0.02)
+    assert result.column("cross_track_m")[-1] == pytest.approx(1.75, abs=0.06)
+    assert result.summary.position_error_peak_m == pytest.approx(1.75, abs=0.06)
+    assert result.summary.coverage_believed == 1
+    assert result.summary.coverage == pytest.approx(0.66, abs=0.03)  # a triangle is missed
+
+
+def test_infill_is_planned_from_belief_and_judged_by_the_truth():
+    drifting = [*ONE_LANE, "swath_width=2.4", "navigation.compass.bias_deg=1"]
+    result = fly(load(*drifting, "requirements.coverage=0.95"))
+    assert "infill" not in result.plan.kinds
+    assert result.summary.outcome is Outcome.COMPLETED
+    assert not result.summary.passed
+
+    gappy = fly(load("navigation={}", "swath_width=6", "requirements.coverage=0.95")).summary
+    assert gappy.coverage_before_infill == pytest.approx(0.75, abs=0.03)
+    assert gappy.coverage_believed >= 0.95
+
+
+def test_fixes_find_the_bias_of_the_compass():
+    flight = Flight(load(*ONE_LANE, "navigation={compass: {bias_deg: 3}, usbl: {bias: [0, 0]}}"))
+    flight.advance(90)
+    states = flight.estimator.states
+    bias = states[flight.state.cycle % len(states), suite.YAW - suite.ALTITUDE]
+    assert np.degrees(bias) == pytest.approx(-3, abs=0.2)
+    assert flight.result().summary.position_error_peak_m < 0.6
+
+
+@pytest.mark.parametrize(
+    "navigation",
+    [
+        "{}",
+        "{usbl: {delay: 2, dropout: 0.3}, dvl: {delay: 0.8, dropout: 0.2}, compass: {delay: 0.1}}",
+    ],
+    ids=["dead reckoning", "late and lossy"],
+)
+def test_over_a_hundred_seeds_the_errors_are_consistent_with_the_covariance(navigation):
+    mission, scores = load(f"navigation={navigation}", "current.speed=0.2"), []
+    for seed in range(100):
+        flight = Flight(mission.model_copy(update={"seed": seed}))
+        for time in (10, 45, 70):  # on a lane, just past a corner, and on the way back
+            error, blocks = fly_to(flight, time)
+            parts = zip(error.reshape(3, 3), blocks, strict=True)
+            scores.append([part @ np.linalg.solve(block, part) for part, block in parts])
+    mean = np.reshape(scores, (100, 3, 3)).mean(axis=0)
+    low, high = stats.chi2.interval(0.999, 300)
+    assert low / 100 < mean.min() <= mean.max() < high / 100
+
+
+def test_without_bottom_lock_samples_are_skipped_and_the_covariance_grows():
+    outage = "faults=[{at: 20, until: 30, sensor: dvl}]"
+    flight = Flight(load(*BLUEROV, "navigation={}", outage))
+    (_, locked), (error, lost), (_, regained) = (fly_to(flight, time) for time in (20, 30, 35))
+    assert lost[2][0, 0] > 20 * locked[2][0, 0]
+    assert lost[0][0, 0] > 20 * locked[0][0, 0]
+    assert regained[2][0, 0] < 2 * locked[2][0, 0]
+    assert abs(error[6]) < 3 * np.sqrt(lost[2][0, 0])
+    assert_allclose(flight.result().column("speed_m_s")[100:300], 0.5, atol=0.15)
+
+
+def test_a_dvl_that_gives_zeros_for_no_lock_is_not_believed():
+    flight = Flight(load("navigation={}", "faults=[{at: 20, sensor: dvl}]"))
+    flight.advance(20)
+    while flight.time < 23:
+        state = flight.state
+        zeros = np.zeros(suite.CHANNELS, np.float32)
+        take(flight.estimator, state.belief.cycle, state.cycle, zeros, suite.VELOCITY, 14)
+        flight.advance(flight.time + 0.2)
+    assert flight.plant.motion.velocity[0] == pytest.approx(1, abs=0.05)
+
+
+@pytest.mark.parametrize("chart", [True, False], ids=["charted", "altimeter alone"])
+@pytest.mark.parametrize("vehicle", [[], BLUEROV], ids=["box150", "bluerov2_heavy"])
+def test_a_late_altimeter_holds_two_metres_over_a_ten_degree_slope(vehicle, chart):
+    slope = "seabed={depth: -12, slope_deg: 10}", "target_altitude=2"
+    result = fly(load(*vehicle, *slope, f"navigation={{chart: {chart}, dvl: {{delay: 0.8}}}}"))
+    bed = -12 - np.tan(np.radians(10)) * (result.column("x_m") - 20)
+    assert result.summary.outcome is Outcome.COMPLETED
+    assert_allclose(result.column("z_m") - bed, 2, atol=0.3)
+
+
+@pytest.mark.parametrize(
+    "navigation",
+    [
+        "{imu: {rate: 10, delay: 0.04, dropout: 0.1}, depth: {rate: 2, delay: 0.3}}",
+        "{dvl: {rate: 0}, usbl: {rate: 2, noise: 0.1}}",
+        "{imu: {gyro_noise: 0, accel_noise: 0}, depth: {noise: 0}, compass: {noise_deg: 0},"
+        " dvl: {noise: 0, delay: 0}}",
+    ],
+    ids=["slow IMU", "no DVL", "no noise"],
+)
+def test_other_suites_complete_a_survey(navigation):
+    summary = fly(load(*BLUEROV, f"navigation={navigation}", "heading=3.14")).summary
+    assert summary.outcome is Outcome.COMPLETED
+    assert summary.position_error_peak_m < 2
+
+
+def test_fixes_that_are_very_late_only_help():
+    alone, late = (
+        fly(load(*BLUEROV, f"navigation={keys}")).summary for keys in ("{}", "{usbl: {delay: 10}}")
+    )
+    assert late.position_error_peak_m < alone.position_error_peak_m / 2
+    assert late.depth_error_peak_m < alone.depth_error_peak_m + 0.01
+
+
+def test_a_dvl_that_is_out_of_range_is_named_and_the_bed_goes_on_past_the_chart():
+    mission = load(*BLUEROV, "navigation={}", "seabed.depth=-60")
+    assert any("The DVL has no lock" in text for text in cautions(mission))
+    adrift = fly(load(*BLUEROV, "seabed={depth: -60, slope_deg: 1}", "current.velocity=[3,0,-2]"))
+    assert adrift.summary.outcome is Outcome.GROUNDED
+    assert adrift.column("x_m")[-1] > 110
+    assert adrift.summary.clearance_m == pytest.approx(0.19, abs=0.05)
+
+
+def test_when_fixes_stop_the_place_grows_unsure():
+    keys = "navigation={usbl: {}, dvl: {bias_sd: 0.02}}"
+    kept, lost = (
+        fly_to(Flight(load(keys, faults)), 38)[1][0][1, 1]
+        for faults in ("faults=[]", "faults=[{at: 5, sensor: usbl}]")
+    )
+    assert lost > 10 * kept
+
+
+@pytest.mark.parametrize("known", [True, False])
+def test_a_thruster_dies_on_time_and_recovers(known):
+    fault = f"faults=[{{at: 20, until: 40, thruster: front_left, known: {known}}}]"
+    flight = Flight(load(*BLUEROV, "cruise_speed=0.3", fault))
+    flight.advance(30), flight.advance(30)
+    assert flight.allocator.health[1] == (0 if known else 1)
+    while flight.survey.running:
+        flight.advance()
+    result = flight.result()
+    time, thrust = result.column("time_s"), result.column("thrust_front_left_n")
+    assert thrust[(time > 10) & (time <= 20)].min() > 3
+    assert np.abs(thrust[(time > 22) & (time <= 40)]).max() < 1e-3
+    assert thrust[(time > 45) & (time < 60)].min() > 3
+    assert result.summary.outcome is Outcome.COMPLETED
+    assert (result.summary.cross_track_peak_m < 0.03) == known
+
+
+def test_a_weak_thruster_that_no_one_knows_of_gives_a_share_of_what_it_is_asked():
+    mission = load(*BLUEROV, "faults=[{at: 0, thruster: front_left, health: 0.4}]")
+    plant = Plant.at_start_of(mission)
+    plant.apply_faults(mission.timeline.damage(0))
+    plant.advance(np.full(8, 10.0), 150)
+    assert_allclose(plant.thrusters.thrust[:3], [10, 4, 10], rtol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("override", "message"),
+    [
+        ("faults=[{at: 1, thruster: front_lft}]", "faults.0.thruster: .*mean 'front_left'"),
+        ("faults=[{at: 1, sensor: dvl}]", "faults.0.sensor: .*add navigation.dvl"),
+        ("faults=[{at: 1}]", "either a thruster or a sensor"),
+        ("faults=[{at: 5, until: 2, thruster: front_left}]", "faults.0.until"),
+        ("navigation.compass.rate=0", "navigation.compass.rate: should be at least"),
+        ("navigation.dvl.delay=60", "navigation.dvl.delay"),
+        ("navigation.compass.bias=1", "mean 'bias_deg'"),
+        ("current.direction_deg=90", "current.speed: required"),
+        ("current.profile=[[5, 1]]", "current.profile: .*negative"),
+    ],
+)
+def test_a_bad_key_is_named(override, message):
+    with pytest.raises(InputError, match=message):
+        load(*BLUEROV, override)

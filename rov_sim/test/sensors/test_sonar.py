@@ -1,0 +1,117 @@
+import numpy as np
+import pytest
+from scipy.spatial.transform import Rotation
+
+from rov_common.frames import AT_REST, to_world
+from rov_guidance.coverage.sweep import Sweep, cover
+from rov_sim.mission import Mission
+from rov_sim.plant.plant import Plant
+from rov_sim.sensors.sonar import fan_of, ping
+
+CELL = 0.02
+MULTIBEAM = ["sonar.type=multibeam", "swath_width=", "lane_spacing=", f"grid_resolution={CELL}"]
+SITE = ["area_width=4", "area_height=40", "origin=[-2,-20]", "seabed.depth=-8"]
+
+
+class Bench:
+    """The vehicle heads east over the origin, 3 m above the bed."""
+
+    def __init__(self, *overrides):
+        self.mission = Mission.load("basic", [*MULTIBEAM, *SITE, *overrides])
+        self.plant, self.fan = Plant.at_start_of(self.mission), fan_of(self.mission.sonar)
+        self.grid, self.sweep = self.mission.empty_grid(), Sweep()
+
+    def ping(self, x=0.0, roll=0.0, turn_rate=0.0):
+        quat = tuple(np.roll(Rotation.from_euler("x", roll, degrees=True).as_quat(), 1).tolist())
+        motion = AT_REST._replace(
+            position=(x, 0.0, -5.0), orientation=quat, spin=(0.0, 0.0, turn_rate)
+        )
+        ping(self.plant.engine, self.plant.walls, self.fan, motion)
+        self.sweep = cover(self.grid, self.sweep, motion, self.fan.soundings)
+        return np.array([to_world(quat, tuple(row)) for row in self.fan.soundings.tolist()])
+
+    def seen(self):
+        """From south to north, where the covered strips start and stop."""
+        column = np.pad(self.grid.passes.any(axis=1), 1)
+        return self.grid.corner[1] + CELL * np.flatnonzero(np.diff(column))
+
+
+def test_a_120_degree_multibeam_at_3_m_covers_10_39_m():
+    bench = Bench()
+    points = bench.ping()
+    assert bench.mission.swath_width == pytest.approx(10.39, abs=0.005)
+    assert bench.mission.lane_spacing == pytest.approx(0.8 * bench.mission.swath_width)
+    assert points[:, 2] == pytest.approx(-3)
+    assert np.ptp(points[:, 1]) == pytest.approx(10.39, abs=0.005)
+    assert bench.seen() == pytest.approx([-5.196, 5.196], abs=CELL)
+
+
+def test_10_degrees_of_roll_cuts_one_side_to_3_58_m():
+    bench = Bench()
+    bench.ping(roll=10)
+    assert bench.seen() == pytest.approx([-3.575, 3 * np.tan(np.radians(70))], abs=CELL)
+
+
+def test_the_range_cuts_the_swath():
+    bench = Bench("sonar.range=5", "sonar.beams=1024")
+    bench.ping()
+    assert bench.mission.swath_width == 8
+    assert bench.seen() == pytest.approx([-4, 4], abs=2 * CELL)
+
+
+def test_a_slope_narrows_the_uphill_side_and_widens_the_other():
+    bench = Bench("seabed.slope_deg=5", "seabed.slope_heading_deg=90")
+    bench.ping()
+    edge, slope = np.tan(np.radians([60, 5]))
+    expected = [-3 * edge / (1 + edge * slope), 3 * edge / (1 - edge * slope)]
+    assert bench.seen() == pytest.approx(expected, abs=CELL)
+
+
+def test_a_side_scan_is_blind_underneath_and_reaches_its_slant_range():
+    bench = Bench("sonar={type: sidescan, range: 15, nadir_gap_deg: 60}")
+    bench.ping()
+    near, far = 3 * np.tan(np.radians(30)), np.sqrt(15**2 - 3**2)
+    assert bench.seen() == pytest.approx([-far, -near, near, far], abs=CELL)
+    assert bench.mission.lane_spacing == pytest.approx(0.8 * (far - near))
+
+
+def test_a_ridge_casts_a_shadow(tmp_path):
+    north = np.arange(-29.95, 30, 0.1)[::-1]
+    heights = np.where(np.abs(north - 2) < 0.3, -7.0, -8.0)[:, None].repeat(600, axis=1)
+    head = "ncols 600\nnrows 600\nxllcorner -30\nyllcorner -30\ncellsize 0.1"
+    np.savetxt(tmp_path / "ridge.asc", heights, "%g", header=head, comments="")
+    bench = Bench("seabed={file: ridge.asc}", "sonar.range=8")
+    bench.ping()
+    # The ray over the crest, 2 m down and 2.25 m out, lands half as far again.
+    assert bench.seen() == pytest.approx([-5.196, 2.25, 3.375, 5.196], abs=0.15)
+
+
+def test_a_pile_stops_the_beams():
+    pile = "[[-1,2],[1,2],[1,3],[-1,3]]"
+    bench = Bench(f"area={{boundary: [[-9,-20],[9,-20],[9,20],[-9,20]], holes: [{pile}]}}")
+    assert bench.ping()[:, 1].max() == pytest.approx(2)
+    assert bench.seen() == pytest.approx([-5.196, 2], abs=CELL)
+
+
+def test_passes_are_counted_and_not_pings():
+    bench, line = Bench("grid_resolution=0.1"), np.linspace(-4, 4, 800).tolist()
+    for x in line:
+        bench.ping(x)
+    assert np.unique(bench.grid.passes).tolist() == [0, 1]
+    for x in line[::-1]:
+        bench.ping(x)
+    assert np.unique(bench.grid.passes).tolist() == [0, 2]
+
+
+def test_pings_far_apart_leave_ground_unseen():
+    bench = Bench("grid_resolution=0.25")
+    for x in np.arange(-1.9, 2, 1.0).tolist():
+        bench.ping(x)
+    assert bench.grid.passes[80].mean() == 0.25
+
+
+@pytest.mark.parametrize("asked", [False, True])
+def test_pings_in_a_turn_count_only_if_asked(asked):
+    bench = Bench(*["sonar.count_turns=true"] * asked)
+    bench.ping(turn_rate=0.2)
+    assert bench.grid.passes.any() == asked
