@@ -1,43 +1,27 @@
 """Loading a mission file. Each package subclasses `MissionBase` with the keys that it owns."""
 
+import json
 import re
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import Any, Self
 
 from pydantic import Field, TypeAdapter, ValidationError, model_validator
 
-from rov_common.errors import naming
+from rov_common.errors import InputError, naming
 from rov_common.io.files import find_file, read_yaml, user_path
 from rov_common.io.overrides import apply_overrides, parse_override
-from rov_common.io.schema import Format, Schema, refuse_unknown
+from rov_common.io.schema import BadKeyError, Format, Schema, refuse_unknown
 from rov_common.vehicle.vehicle import Vehicle, WaterDensity
 from rov_common.vehicle.vehicle_file import read_vehicle, with_files
 
 DEFAULT_VEHICLE = "box150"
 
-#: Every top-level key, so that a package installed alone can tell another's key from a typo.
-MISSION_KEYS = frozenset(
-    {"format", "vehicle", "water_density"}
-    | {"area_width", "area_height", "origin", "heading", "lanes", "turn", "lane_spacing"}
-    | {"swath_width", "grid_resolution", "target_depth", "cruise_speed", "acceleration"}
-    | {"lookahead", "accept_radius", "timeout_seconds", "control_period", "controller"}
-    | {"allocator"}
-    | {"area", "standoff", "launch", "target_altitude", "sonar", "overlap", "passes"}
-    | {"cross_line_spacing", "requirements", "seabed", "tide", "navigation"}
-    | {"safety", "odometry_delay"}
-    | {"current", "timestep", "seed", "tether", "battery", "faults"}
-)
-#: The same inside the simulator's sections, which nothing on a real vehicle reads.
-SIMULATOR_KEYS = {
-    "current": {"velocity", "speed", "direction_deg", "profile", "gusts"},
-    "current.gusts": {"speed", "time_constant"},
-    "tether": {"length", "anchor", "attachment", "slack", "diameter"}
-    | {"normal_drag", "tangential_drag"},
-    "battery": {"capacity_wh", "charge", "cells", "resistance", "hotel_load"},
-    "faults": {"at", "until", "sensor", "thruster", "health", "known"},
-}
+#: Every key of every package, which `docs/generate.py` writes from the schemas. A package that is
+#: installed alone, as on a vehicle, needs it to tell another's key from a typo.
+KEY_TREE = Path(__file__).with_name("mission_keys.json")
 
 _WINNERS_OVER = {
     "target_depth": ("target_altitude",),
@@ -48,31 +32,40 @@ _WINNERS_OVER = {
 }
 
 
-def _refuse_unknown_inside(section: Any, path: str, shown: str) -> None:
+@cache
+def _key_tree() -> dict[str, Any]:
+    return dict(json.loads(KEY_TREE.read_bytes()))
+
+
+def _refuse_unknown_inside(section: Any, known: dict[str, Any], path: str) -> None:
     if isinstance(section, list):
         for index, each in enumerate(section):
-            if isinstance(each, dict):
-                _refuse_unknown_inside(each, path, f"{shown}.{index}")
-    elif isinstance(section, dict) and path in SIMULATOR_KEYS:
-        refuse_unknown(section, SIMULATOR_KEYS[path], f"{shown}.")
+            _refuse_unknown_inside(each, known, f"{path}.{index}")
+    elif isinstance(section, dict) and known:
+        refuse_unknown(section, known, f"{path}.")
         for key, inner in section.items():
-            _refuse_unknown_inside(inner, f"{path}.{key}", f"{shown}.{key}")
+            _refuse_unknown_inside(inner, known[key], f"{path}.{key}")
 
 
 class MissionBase(Schema):
+    """The mission keys that every package reads. A mission is frozen, and holds only data."""
+
     format: Format = Field(1, description="Version of this file format.")
     vehicle: Vehicle = Field(
-        description="An example's name, a path from this file, or a vehicle file's keys;"
-        f" by default `{DEFAULT_VEHICLE}`."
+        description="The vehicle: an example's name, a path from this file, or a vehicle file's"
+        f" keys; by default `{DEFAULT_VEHICLE}`."
     )
-    water_density: WaterDensity = Field(1000.0, description="kg/m³; the sea is 1025.")
+    water_density: WaterDensity = Field(
+        1000.0, description="Density of the water, kg/m³. Sea water is 1025."
+    )
+    _source: str = "mission"
 
     @model_validator(mode="before")
     @classmethod
     def _check_keys(cls, keys: Any) -> Any:
-        refuse_unknown(keys, MISSION_KEYS)
-        for key in sorted(keys.keys() & SIMULATOR_KEYS.keys()):
-            _refuse_unknown_inside(keys[key], key, key)
+        refuse_unknown(keys, {*cls.model_fields, *_key_tree()})
+        for key in sorted(keys.keys() - cls.model_fields.keys()):
+            _refuse_unknown_inside(keys[key], _key_tree()[key], key)
         return _with_vehicle_trimmed({k: value for k, value in keys.items() if value is not None})
 
     @classmethod
@@ -81,9 +74,24 @@ class MissionBase(Schema):
         path = find_file("missions", name)
         return cls.parse(read_mission(path, overrides), f"{path} with --set" if overrides else path)
 
+    @classmethod
+    def parse(cls, keys: dict[str, Any], source: object) -> Self:
+        """Validate `keys`. An error about them, now or in a later stage, names `source`."""
+        mission = super().parse(keys, source)
+        mission._source = str(source)
+        return mission
+
+    @contextmanager
+    def naming_faults(self) -> Iterator[None]:
+        """Turn a bad key that is found in this block into an `InputError` that names the file."""
+        try:
+            yield
+        except BadKeyError as error:
+            raise InputError(f"{self._source}: {error.key}: {error}") from None
+
 
 def changed(keys: dict[str, Any], changes: Iterable[tuple[str, Any]]) -> dict[str, Any]:
-    """With dotted keys set. Each takes effect, so whatever would have won over it is dropped."""
+    """A mission's keys with dotted keys set. Whatever would have won over one is dropped."""
     for key, value in changes:
         winners = _WINNERS_OVER.get(re.sub(r"\.[01]$", "", key), ()) if value is not None else ()
         keys = apply_overrides(keys, [(key, value), *((each, None) for each in winners)])
@@ -101,7 +109,7 @@ def _with_vehicle_trimmed(keys: dict[str, Any]) -> dict[str, Any]:
 
 
 def read_mission(path: Path, overrides: Sequence[str] = ()) -> dict[str, Any]:
-    """Its keys as written, with the vehicle's read in and each section's `file` made absolute."""
+    """A mission's keys as written, with the vehicle's read in and each `file` made absolute."""
     keys = _with_files_from(path.parent, read_yaml(path))
     changes = [parse_override(override) for override in overrides]
 

@@ -11,6 +11,7 @@ from rov_common.errors import RovError
 
 
 def main() -> None:
+    """Run `rov`, and show an error that is the user's to mend as one line."""
     # Until there are results to save, Ctrl-C ends the process at once and without a traceback.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     # Collecting among the libraries' objects as they load and unload costs a fifth of a survey.

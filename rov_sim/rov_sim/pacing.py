@@ -7,8 +7,9 @@ _MOST_CATCH_UP = 0.25  # wall seconds; a longer stall is forgiven, not raced thr
 
 
 class Pacer:
+    """Allows so many simulated seconds for each wall second. A factor of zero sets no limit."""
+
     def __init__(self, real_time_factor: float, control_period: float) -> None:
-        """A factor of zero sets no limit."""
         self._factor = real_time_factor
         self._period = control_period
         self._start = math.inf  # the wall time of simulated time zero, set by the first call

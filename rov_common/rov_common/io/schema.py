@@ -34,13 +34,14 @@ def _not_tiny(value: float) -> float:
 Number = Annotated[float, Field(ge=-LARGEST, le=LARGEST)]
 Positive = Annotated[float, Field(gt=0, le=LARGEST), AfterValidator(_not_tiny)]
 NonNegative = Annotated[float, Field(ge=0, le=LARGEST)]
+Length = Annotated[float, Field(gt=0, ge=0.001, le=1e6)]
 Vector = tuple[Number, Number, Number]
 AnyCase = BeforeValidator(lambda word: word.strip().lower() if isinstance(word, str) else word)
 Format = Annotated[Literal[1], BeforeValidator(lambda given: 1 if given in ("1", "1.0") else given)]
 
 
 class BadKeyError(ValueError):
-    """Raised by a validator of a whole section, to name the key at fault."""
+    """A fault in one key, found by a check of a whole section or while deriving from it."""
 
     def __init__(self, key: str, cause: str) -> None:
         super().__init__(cause)
@@ -48,6 +49,7 @@ class BadKeyError(ValueError):
 
 
 def refuse_unknown(keys: Collection[str], valid: Collection[str], prefix: str = "") -> None:
+    """Raise for the first key that is not valid, naming the nearest one that is."""
     for key in keys:
         if key not in valid:
             raise BadKeyError(f"{prefix}{key}", f"unknown key; {suggest(str(key), valid)}")
@@ -56,7 +58,7 @@ def refuse_unknown(keys: Collection[str], valid: Collection[str], prefix: str = 
 class Schema(BaseModel):
     """A frozen section of a file. Unknown keys are errors; an empty value counts as left out."""
 
-    model_config = ConfigDict(allow_inf_nan=False, defer_build=True, frozen=False)
+    model_config = ConfigDict(allow_inf_nan=False, defer_build=True, frozen=True)
 
     @model_validator(mode="before")
     @classmethod

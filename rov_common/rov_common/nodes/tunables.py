@@ -71,6 +71,9 @@ class Tunables(Generic[Section]):
     def _with(self, parameters: list[Parameter]) -> Section:
         ours = (each for each in parameters if each.name in self._names)
         changes = {each.name.removeprefix(self._prefix): each.value for each in ours}
+        for key in changes:
+            if changes[key] is None:  # a section would take this to mean "derive it"
+                raise InputError(f"parameter: {key}: should be a number")
         return self.values.parse({**self.values.model_dump(), **changes}, "parameter")
 
     def _check(self, parameters: list[Parameter]) -> SetParametersResult:

@@ -2,28 +2,60 @@
 
 from pydantic import Field
 
-from rov_common.io.schema import DERIVED, NonNegative, Positive, Schema
+from rov_common.io.schema import NonNegative, Positive, Schema
 
 
 class ControllerSettings(Schema):
-    speed_kp: NonNegative = Field(DERIVED, description="N per m/s of horizontal velocity error.")
-    speed_ki: NonNegative = Field(DERIVED, description="N per m of its integral.")
-    heading_kp: NonNegative = Field(DERIVED, description="N m per rad.")
-    heading_kd: NonNegative = Field(DERIVED, description="N m per rad/s.")
-    depth_kp: NonNegative = Field(DERIVED, description="N per m.")
-    depth_ki: NonNegative = Field(DERIVED, description="N per m s.")
-    depth_kd: NonNegative = Field(DERIVED, description="N per m/s.")
-    roll_kp: NonNegative = Field(DERIVED, description="N m per rad.")
-    roll_kd: NonNegative = Field(DERIVED, description="N m per rad/s.")
-    pitch_kp: NonNegative = Field(DERIVED, description="N m per rad.")
-    pitch_kd: NonNegative = Field(DERIVED, description="N m per rad/s.")
-    current_gain: NonNegative = Field(
-        DERIVED, description="Rate at which the estimate of the current converges, 1/s."
+    """The `controller` section of a mission. A key that is left out is derived from the vehicle."""
+
+    speed_kp: NonNegative | None = Field(
+        None, description="Horizontal force for each m/s of velocity error, N s/m."
     )
-    max_force: Positive = Field(DERIVED, description="Limit of horizontal force, N.")
-    max_vertical_force: Positive = Field(DERIVED, description="Limit of vertical force, N.")
-    max_yaw_torque: Positive = Field(DERIVED, description="Limit of yaw moment, N m.")
-    max_yaw_rate: Positive = Field(DERIVED, description="Limit of the rate of turn, rad/s.")
+    speed_ki: NonNegative | None = Field(
+        None, description="Horizontal force for each metre of integrated velocity error, N/m."
+    )
+    heading_kp: NonNegative | None = Field(
+        None, description="Yaw moment for each radian of heading error, N m/rad."
+    )
+    heading_kd: NonNegative | None = Field(
+        None, description="Yaw moment for each rad/s of error in the rate of turn, N m s/rad."
+    )
+    depth_kp: NonNegative | None = Field(
+        None, description="Vertical force for each metre of depth error, N/m."
+    )
+    depth_ki: NonNegative | None = Field(
+        None, description="Vertical force for each metre-second of integrated depth error, N/(m s)."
+    )
+    depth_kd: NonNegative | None = Field(
+        None, description="Vertical force for each m/s of error in the rate of climb, N s/m."
+    )
+    roll_kp: NonNegative | None = Field(
+        None, description="Roll moment for each radian of roll, N m/rad."
+    )
+    roll_kd: NonNegative | None = Field(
+        None, description="Roll moment for each rad/s of roll rate, N m s/rad."
+    )
+    pitch_kp: NonNegative | None = Field(
+        None, description="Pitch moment for each radian of pitch, N m/rad."
+    )
+    pitch_kd: NonNegative | None = Field(
+        None, description="Pitch moment for each rad/s of pitch rate, N m s/rad."
+    )
+    current_gain: NonNegative | None = Field(
+        None, description="Rate at which the estimate of the current converges, 1/s."
+    )
+    max_force: Positive | None = Field(
+        None, description="Largest horizontal force that is asked for, N."
+    )
+    max_vertical_force: Positive | None = Field(
+        None, description="Largest vertical force that is asked for, N."
+    )
+    max_yaw_torque: Positive | None = Field(
+        None, description="Largest yaw moment that is asked for, N m."
+    )
+    max_yaw_rate: Positive | None = Field(
+        None, description="Largest rate of turn that is asked for, rad/s."
+    )
 
 
 class GuidanceGains(Schema):

@@ -1,66 +1,71 @@
-"""The rule that turns a vehicle's figures into gains and limits."""
+"""The tuning stage: the speeds and gains that suit a mission's vehicle."""
 
 import math
+from dataclasses import dataclass
 
-from rov_common.vehicle.axes import HEAVE, PITCH, ROLL, SURGE, SWAY, YAW, Envelope
-from rov_common.vehicle.hull import Damping, hull_of
-from rov_common.vehicle.vehicle import Vehicle
-from rov_guidance.control.control import Gains
+from rov_common.io.schema import BadKeyError
+from rov_common.vehicle.axes import AXES, HEAVE, PITCH, ROLL, SURGE, SWAY, YAW
+from rov_common.vehicle.seaworthiness import Finding, Seaworthiness
+from rov_guidance.control.capability import Capability, steady_rate
+from rov_guidance.control.control import Controller, Gains
+from rov_guidance.control.observer import Observer
+from rov_guidance.settings import SurveySettings
 
 # Real odometry is late too, so even instant thrusters get no more bandwidth than this lag allows.
 _LEAST_LAG = 0.1  # s
 
 
-def _steady_rate(damping: Damping, axis: int, push: float) -> float:
-    """The speed at which damping balances a force, or the rate at which it balances a moment."""
-    linear, quadratic = damping.linear[axis], damping.quadratic[axis]
-    resistance = linear + math.sqrt(linear**2 + 4 * quadratic * push)
-    return 2 * push / resistance if resistance > 0 else math.inf
-
-
-class Capability:
-    """What a vehicle can do in still water.
-
-    Attributes:
-        positive, negative: (6,) the largest pure force or moment each way on each axis.
-        top_speed: m/s ahead.
-        climb_rate: m/s up or down that it keeps with ease.
-    """
-
-    def __init__(self, vehicle: Vehicle, water_density: float) -> None:
-        self.hull = hull_of(vehicle, water_density)
-        self.lag = vehicle.thruster_lag
-        self.length = vehicle.size[0]
-        envelope = Envelope(vehicle.thruster_matrix, *vehicle.thrust_limits)
-        self.negative, self.positive = envelope.limits()
-        self.top_speed = _steady_rate(self.hull.drag, 0, float(self.positive[SURGE]))
-        spare = self.either_way(HEAVE) - abs(self.hull.buoyancy - self.hull.weight)
-        self.climb_rate = min(0.5 * _steady_rate(self.hull.drag, 2, max(spare, 1.0)), 0.5)
-
-    @property
-    def level_speed(self) -> float:
-        """m/s above which the Munk moment beats the righting moment, if pitch is not driven."""
-        hull = self.hull
-        excess = hull.mass[HEAVE] - hull.mass[SURGE]
-        if self.either_way(PITCH) > 0 or excess <= 0:
-            return math.inf
-        return math.sqrt(max(hull.buoyancy * hull.centre_of_buoyancy[2], 0.0) / excess)
-
-    @property
-    def has_sway(self) -> bool:
-        return self.either_way(SWAY) > 0
-
-    def yaw_rate(self, damping_gain: float, limit: float) -> float:
-        """rad/s in a long turn, where drag keeps it under the controller's limit."""
-        linear, quadratic = self.hull.spin_drag
-        damped = Damping((0.0, 0.0, linear[2] + damping_gain), quadratic)
-        return _steady_rate(damped, 2, damping_gain * limit) if damping_gain else limit
-
-    def either_way(self, axis: int) -> float:
-        return float(min(self.positive[axis], self.negative[axis]))
-
-
+@dataclass(frozen=True, eq=False)
 class Tuning:
+    """The values that guidance and control use: the mission's where it gives them, else derived."""
+
+    capability: Capability
+    cruise_speed: float  # m/s over the ground
+    bandwidth: float  # rad/s, of the speed loop
+    acceleration: float  # m/s²
+    lookahead: float  # m
+    accept_radius: float  # m
+    gains: Gains
+    findings: list[Finding]  # doubts about how the vehicle floats, none of them fatal
+
+    def controller(self, gains: Gains | None = None) -> Controller:
+        """The parameters of the control law, with these gains in place of the mission's."""
+        gains, able = gains or self.gains, self.capability
+        top_speed = min(able.top_speed, 2 * self.cruise_speed + 1)  # finite, even with no drag
+        observer = Observer(gains.current_gain, able.lag, least_speed=top_speed / 3)
+        return Controller(gains, able.hull, observer, top_speed, able.has_sway)
+
+
+def build_tuning(mission: SurveySettings) -> Tuning:
+    """Derive what the mission leaves out, and refuse a vehicle that cannot fly a survey."""
+    able = Capability(mission.vehicle, mission.water_density)
+    needs = {SURGE: able.positive[SURGE], HEAVE: able.either_way(HEAVE), YAW: able.either_way(YAW)}
+    for axis, reach in needs.items():
+        if reach == 0:
+            cause = f"they cannot drive {AXES[axis]}, which a survey needs"
+            raise BadKeyError("vehicle.thrusters", cause)
+    speed = mission.cruise_speed or min(0.6 * able.top_speed, max(0.7 * able.level_speed, 0.1), 1.0)
+    rule = _Rule(able, speed, 1.5 * mission.control_period + mission.odometry_delay)
+    gains = rule.gains()._replace(**mission.controller.model_dump(exclude_none=True))
+    afloat = Seaworthiness(mission.vehicle, mission.water_density)
+    findings = afloat.findings(gains.roll_kp, gains.pitch_kp)
+    for finding in findings:
+        if finding.is_fatal:
+            key = "target_depth" if finding.key == "volume" else f"vehicle.{finding.key}"
+            raise BadKeyError(key, f"the vehicle {finding.cause}")
+    return Tuning(
+        capability=able,
+        cruise_speed=speed,
+        bandwidth=rule.bandwidth,
+        acceleration=mission.acceleration or rule.acceleration,
+        lookahead=mission.lookahead or rule.lookahead,
+        accept_radius=mission.accept_radius or rule.accept_radius,
+        gains=gains,
+        findings=findings,
+    )
+
+
+class _Rule:
     """Each loop is as fast as the thrusters' lag allows, and no faster than their force allows."""
 
     def __init__(self, capability: Capability, cruise_speed: float, latency: float) -> None:
@@ -80,6 +85,7 @@ class Tuning:
         self.accept_radius = 0.15 * self._speed / self.bandwidth
 
     def gains(self) -> Gains:
+        """The gains and limits that follow from the rule."""
         able = self._able
         depth_kp, depth_kd = self._proportional_derivative(HEAVE, saturating_error=0.2)
         roll_kp, roll_kd = self._proportional_derivative(ROLL, saturating_error=0.2)
@@ -87,7 +93,7 @@ class Tuning:
         heading_kp, heading_kd = self._proportional_derivative(YAW, saturating_error=0.5)
         speed_kp = self._mass * self.bandwidth
         # Turning shares its thrusters with surge, so its drag may take only a fifth of them.
-        affordable_yaw_rate = _steady_rate(able.hull.spin_drag, 2, 0.2 * able.either_way(YAW))
+        affordable_yaw_rate = steady_rate(able.hull.spin_drag, 2, 0.2 * able.either_way(YAW))
         return Gains(
             speed_kp=speed_kp,
             speed_ki=speed_kp * self.bandwidth / 10,

@@ -12,16 +12,18 @@ from rov_common.frames import Motion, yaw_of
 from rov_common.outcome import Outcome, RunStatus
 from rov_guidance.coverage.coverage_map import CoverageMap
 from rov_guidance.guidance.infill import infill_for
-from rov_guidance.guidance.legs import route_length
+from rov_guidance.guidance.legs import build_legs, route_length
 from rov_guidance.guidance.los import DIVE, FOLLOW, HOLD, REJOIN, SURFACE, GuidanceState, Orders
 from rov_guidance.planner import Layout, Site, plan_survey
 from rov_guidance.planner.plan import Plan, end_of, joined
-from rov_guidance.settings import SurveySettings
+from rov_guidance.setup import Setup
 
 MOST_INFILL_ROUNDS = 6
 
 
 class Stage(StrEnum):
+    """What a survey is doing, under the name that its status message gives."""
+
     WAITING = "waiting"  # on station, for a task
     DIVING = "diving"
     SURVEYING = "surveying"
@@ -32,11 +34,15 @@ class Stage(StrEnum):
 
 
 class Assessment(NamedTuple):
+    """The share of the area that is covered, and any infill to fly for the rest."""
+
     coverage: float
     infill: Plan | None
 
 
 class Task(NamedTuple):
+    """A goal of the `survey` action, planned from `start`, in metres east and north."""
+
     site: Site
     layout: Layout
     start: tuple[float, float]
@@ -49,15 +55,18 @@ def _pinned(orders: Orders, state: GuidanceState) -> Orders:
 
 
 class Survey(RunStatus):
-    """Its driver runs the guidance law on `legs`, `orders` and `state`, and then calls `update`."""
+    """The states of a survey, from the dive to the way home.
 
-    def __init__(self, settings: SurveySettings, autostart: bool = True) -> None:
+    Its driver runs the guidance law on `legs`, `orders` and `state`, and then calls `update`.
+    """
+
+    def __init__(self, setup: Setup, autostart: bool = True) -> None:
         super().__init__()
-        self._settings, self._layout = settings, settings.layout
+        self._setup, self._layout = setup, setup.plan.layout
         self._task: Site | None = None
         #: All that has been planned so far. `legs` are those of its last piece.
-        self.plan = settings.plan
-        self.legs, self.state = settings.legs_through(self.plan.points), GuidanceState()
+        self.plan = setup.plan.outbound
+        self.legs, self.state = build_legs(self.plan.points, setup.route.pace), GuidanceState()
         self._orders, self.stage = Orders(), Stage.SURVEYING
         #: Of a task, once it is done.
         self.task_coverage = math.nan
@@ -68,25 +77,28 @@ class Survey(RunStatus):
         self._shares: list[float] = []
         if not autostart:
             self._hold(Stage.WAITING, HOLD, (math.nan, math.nan))
-        elif settings.launch:
-            self._hold(Stage.DIVING, DIVE, settings.launch)
+        elif setup.mission.launch:
+            self._hold(Stage.DIVING, DIVE, setup.mission.launch)
 
     @property
     def is_paused(self) -> bool:
+        """Whether an operator has paused it."""
         return self._pause is not None
 
     @property
     def orders(self) -> Orders:
+        """What the guidance law is to do now."""
         return self._pause or self._rejoin or self._orders
 
     @property
     def doing(self) -> str:
+        """The name of its stage, or `paused`."""
         return "paused" if self.is_paused else self.stage.value
 
     @property
     def timeout(self) -> float:
-        """Seconds from the start. A pause does not count, and tasks have no limit."""
-        return math.inf if self._is_tasked else self._settings.timeout_seconds + self._paused_for
+        """Its time limit in seconds from the start. A pause adds to it, and tasks have none."""
+        return math.inf if self._is_tasked else self._setup.route.timeout + self._paused_for
 
     def update(self, state: GuidanceState, elapsed: float) -> None:
         """Take in what guidance made of the odometry `elapsed` seconds into the run."""
@@ -94,6 +106,7 @@ class Survey(RunStatus):
         self.state, self._elapsed = state, elapsed
         self._orders = _pinned(self._orders, state)
         self._pause = self._pause and _pinned(self._pause, state)
+        self.check_time(elapsed, self.timeout)
         if not self.running:
             return
         length = self._flown_before + route_length(self.legs)
@@ -102,19 +115,18 @@ class Survey(RunStatus):
             self._rejoin, self.state = None, state._replace(has_arrived=False)
         elif state.has_arrived:
             self._on_arrival()
-        self.check_time(elapsed, self.timeout)
 
     def plan_infill(self, coverage: CoverageMap | None) -> Assessment:
-        """Go back for gaps while that helps. This changes nothing, so it may run on a thread."""
+        """Plan infill while that still helps. It changes nothing, so it may run on a thread."""
         if not coverage:
             return Assessment(math.nan, None)
-        settings, task = self._settings, self._task
+        setup, task = self._setup, self._task
         coverage = coverage.within(coverage.mask_of(task.area)) if task else coverage
         has_gained = not self._shares or coverage.share > self._shares[-1]
-        required, infill = settings.requirements.coverage, None
+        required, infill = setup.mission.requirements.coverage, None
         if required and has_gained and len(self._shares) < MOST_INFILL_ROUNDS:
-            site, start = task or settings.site, end_of(self.plan)
-            infill = infill_for(coverage, required, site, self._layout, settings.pattern, start)
+            site, start = task or setup.plan.water(), end_of(self.plan)
+            infill = infill_for(coverage, required, site, self._layout, setup.plan.pattern, start)
         return Assessment(coverage.share, infill)
 
     def assess(self, assessment: Assessment) -> None:
@@ -136,7 +148,7 @@ class Survey(RunStatus):
         if self._orders.mode == FOLLOW and not self._rejoin:
             left_at = self.plan.points[0].tolist() if math.isnan(last.depth) else last.position
             self._rejoin = Orders(REJOIN, (left_at[0], left_at[1]), self._course)
-        depth = min(position[2], self._settings.surface_depth)
+        depth = min(position[2], self._setup.site.surface_depth)
         self.state = GuidanceState(last.leg, last.distance, position=position, depth=depth)
         here = Orders(HOLD, position[:2], yaw_of(motion.orientation))
         self._pause = self._pause and here
@@ -145,13 +157,13 @@ class Survey(RunStatus):
 
     def obstacle(self) -> str:
         """Words for any wall or keep-out on its straight way back to the route."""
-        settings, here = self._settings, self.state.position[:2]
+        setup, here = self._setup, self.state.position[:2]
         place = (self._rejoin or self._orders).place
         if here == place or math.isnan(place[0]):
             return ""
-        barriers = [settings.walls, settings.outline.keep_out]
+        barriers = [setup.plan.walls, setup.site.outline.keep_out]
         way = shapely.LineString([here, place])
-        half_hull = math.hypot(*settings.vehicle.size[:2]) / 2
+        half_hull = math.hypot(*setup.mission.vehicle.size[:2]) / 2
         # It may be lying against a quay, and is then only not to go nearer.
         room = np.minimum(half_hull, 0.9 * shapely.distance(barriers, shapely.Point(here)))
         if not (shapely.distance(barriers, way) <= room).any():
@@ -159,35 +171,38 @@ class Survey(RunStatus):
         return "a wall is in its way to {:.1f} m east, {:.1f} m north".format(*place)
 
     def pause(self) -> None:
+        """Hold station wherever the vehicle is, until `resume`."""
         heading = self._orders.heading if self.stage is Stage.WAITING else self._course
         self._pause = self._pause or Orders(HOLD, (math.nan, math.nan), heading)
 
     def resume(self) -> None:
+        """Carry on after a pause."""
         self._pause = None
 
     def plan_task(self, area: shapely.Geometry | None) -> Task:
-        """A part of the mission's area, or all of it, from here. ValueError if it cannot be flown.
+        """Plan a part of the mission's area, or all of it, from where the vehicle is.
 
-        This changes nothing either.
+        It raises ValueError if that cannot be flown. It changes nothing, so it may run on a thread.
         """
-        settings, here = self._settings, self.state.position[:2]
+        setup, here = self._setup, self.state.position[:2]
         if not self.running or math.isnan(self.state.depth):
             raise ValueError("the run is over" if not self.running else "there is no odometry yet")
-        site = settings.site
+        site = setup.plan.water()
         if area is not None:
             parts = shapely.get_parts(shapely.intersection(area, site.area))
             inside = shapely.MultiPolygon([part for part in parts if part.area > 0])
             if inside.is_empty:
                 raise ValueError("the area lies outside the mission's")
             holes = shapely.difference(shapely.Polygon(area.exterior), area)
-            keep_off = holes.buffer(1.01 * (settings.standoff or 0.0))
+            keep_off = holes.buffer(1.01 * (setup.site.standoff or 0.0))
             site = replace(site, area=inside, allowed=site.allowed.difference(keep_off))
         if site.allowed.is_empty:
             raise ValueError("the area leaves no water to fly in")
         start = shapely.shortest_line(site.allowed.buffer(-1e-3), shapely.Point(here)).coords[0]
-        return Task(site, plan_survey(site, settings.pattern._replace(launch=start)), start)
+        return Task(site, plan_survey(site, setup.plan.pattern._replace(launch=start)), start)
 
     def take_task(self, task: Task) -> None:
+        """Fly a planned task in place of whatever is being flown."""
         self.drop_task()
         (self._task, self._layout, start), here = task, self.state.position[:2]
         self._shares, self.task_coverage = [], math.nan
@@ -221,7 +236,7 @@ class Survey(RunStatus):
             self._hold(Stage.SURFACING, SURFACE, end_of(self.plan))
         elif self.stage is Stage.SURFACING:
             self._complete()
-        elif self._settings.requirements.coverage or self._is_tasked:
+        elif self._setup.mission.requirements.coverage or self._is_tasked:
             self._hold(Stage.ASSESSING, HOLD, end_of(self.plan))
         else:
             self._go_home()
@@ -230,10 +245,10 @@ class Survey(RunStatus):
     def _go_home(self) -> None:
         if self._is_tasked:
             self._hold(Stage.WAITING, HOLD, end_of(self.plan))
-        elif home := self._settings.way_home(self.plan):
+        elif home := self._setup.plan.way_home(self.plan):
             self._append(home, Stage.RETURNING)
-        elif self._settings.launch:
-            self._hold(Stage.SURFACING, SURFACE, self._settings.launch)
+        elif self._setup.mission.launch:
+            self._hold(Stage.SURFACING, SURFACE, self._setup.mission.launch)
         else:
             self._complete()
 
@@ -244,7 +259,10 @@ class Survey(RunStatus):
 
     def _append(self, piece: Plan, stage: Stage) -> None:
         self._flown_before += route_length(self.legs)
-        self.plan, self.legs = joined(self.plan, piece), self._settings.legs_through(piece.points)
+        self.plan, self.legs = (
+            joined(self.plan, piece),
+            build_legs(piece.points, self._setup.route.pace),
+        )
         self.state = self.state._replace(leg=0, distance=0.0, speed=0.0)
         self.stage, self._orders, self._is_cut = stage, Orders(), False
 

@@ -3,15 +3,17 @@
 import math
 from typing import NamedTuple
 
-from rov_common.frames import Motion, wrap, yaw_of
+from rov_common.frames import AT_REST, Motion, wrap, yaw_of
 from rov_common.vectors import clamp
 from rov_guidance.guidance.los import Setpoint
-from rov_guidance.settings import SurveySettings
+from rov_guidance.setup import Setup
 
 _LEAD = 1.0  # s of travel by which a held depth or heading may run ahead of the vehicle
 
 
 class Sticks(NamedTuple):
+    """What a pilot asks for: speeds forward, left and up, and a rate of turn."""
+
     forward: float = 0.0  # m/s over the ground
     left: float = 0.0
     up: float = 0.0
@@ -19,20 +21,21 @@ class Sticks(NamedTuple):
 
 
 class Teleop:
-    """The sticks move a depth and a heading, which stay where they are left."""
+    """Piloting by hand: the sticks move a depth and a heading, which are then held."""
 
-    def __init__(self, settings: SurveySettings) -> None:
-        self._able, self._surface = settings.capability, settings.surface_depth
-        self._turn_rate = settings.controller.max_yaw_rate
+    def __init__(self, setup: Setup) -> None:
+        self._able, self._surface = setup.tuning.capability, setup.mission.surface_depth
+        self._turn_rate = setup.tuning.gains.max_yaw_rate
         self.release()
-        self.follow(Sticks(turn=1.0), settings.start, 0.0)  # compiles now
+        self.follow(Sticks(turn=1.0), AT_REST, 0.0)  # compiles now
         self.release()
 
     def release(self) -> None:
-        """Take up from wherever the vehicle next is."""
+        """Forget the held depth and heading, and take them from the vehicle when next asked."""
         self.depth = self._heading = math.nan
 
     def follow(self, sticks: Sticks, motion: Motion, dt: float) -> Setpoint:
+        """The setpoint after `dt` more seconds of these sticks, within the vehicle's limits."""
         able, z, yaw = self._able, motion.position[2], yaw_of(motion.orientation)
         if math.isnan(self.depth):
             self.depth, self._heading = min(z, self._surface), yaw

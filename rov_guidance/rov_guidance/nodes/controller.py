@@ -13,20 +13,22 @@ from rov_common.nodes.base import OdometryFollower
 from rov_common.nodes.process import run_node
 from rov_common.nodes.qos import ACCEPTED, OFFERED
 from rov_common.nodes.tunables import Tunables
-from rov_guidance.control.control import ControlState, control, handed_over
+from rov_guidance.control.control import Controller, ControlState, Gains, control, handed_over
 from rov_guidance.guidance.los import Setpoint
 from rov_guidance.settings import SurveySettings
+from rov_guidance.setup import Setup
 from rov_interfaces.msg import Setpoint as SetpointMessage
 
 
 class ControllerNode(OdometryFollower[SurveySettings]):
     def __init__(self, **parameters: Any) -> None:
         super().__init__("controller", SurveySettings, **parameters)
-        self._gains = Tunables(self, "controller.", self.settings.controller, self._retune)
-        self.settings.controller = self._gains.values
+        self._tuning = Setup(self.settings).tuning
+        gains = self.settings.controller.replace(**self._tuning.gains._asdict())
+        self._gains = Tunables(self, "controller.", gains, self._retune)
         self._arming = ArmingClient(self, "controller", self._reset, self._objection)
         self._guided_at = 0.0
-        self._controller, self._state = self.settings.build_controller(), ControlState()
+        self._controller, self._state = self._build_controller(), ControlState()
         self._motion = AT_REST
         self._setpoint, self._achieved = Setpoint(), NO_WRENCH
         self._inputs = self._motion, self._setpoint  # of the last answer
@@ -41,9 +43,11 @@ class ControllerNode(OdometryFollower[SurveySettings]):
         self.create_subscription(WrenchStamped, "wrench/achieved", self._on_achieved, ACCEPTED)
         self.every(0.2, self._publish_current)
 
+    def _build_controller(self) -> Controller:
+        return self._tuning.controller(Gains(**self._gains.values.model_dump()))
+
     def _retune(self) -> None:
-        old, self.settings.controller = self._controller, self._gains.values
-        self._controller = self.settings.build_controller()
+        old, self._controller = self._controller, self._build_controller()
         if self._answered >= 0:
             self._state = handed_over(old, self._controller, self._state, *self._inputs)
 

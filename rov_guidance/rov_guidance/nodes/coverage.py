@@ -15,6 +15,7 @@ from rov_guidance.coverage.sweep import NO_SOUNDINGS, Sweep, cover, finish
 from rov_guidance.nodes.grids import grid_message
 from rov_guidance.nodes.soundings import PingInbox
 from rov_guidance.settings import SurveySettings
+from rov_guidance.setup import Setup
 from rov_interfaces.srv import GetCoverage
 
 _LONGEST_SIDE = 2048  # cells published
@@ -26,14 +27,15 @@ class CoverageNode(OdometryFollower[SurveySettings]):
 
     def __init__(self, **parameters: Any) -> None:
         super().__init__("coverage", SurveySettings, **parameters)
-        settings = self.settings
-        self._grid, self._sweep = settings.empty_grid(), Sweep()
+        setup = Setup(self.settings)
+        site, self._swath = setup.site, setup.swath
+        self._grid, self._sweep = self._swath.empty_grid(), Sweep()
         self._motion, self._marked = AT_REST, -1
-        scratch = settings.empty_grid()
+        scratch = self._swath.empty_grid()
         finish(scratch, cover(scratch, self._sweep, AT_REST, NO_SOUNDINGS))  # compiles now
         # Under the keel, where rviz shows it beneath vehicle and track.
-        lowest = settings.flying_depth(settings.seabed_heights).min()
-        self._height = float(lowest) - settings.vehicle.size[2]
+        lowest = site.flying_depth(site.seabed_heights).min()
+        self._height = float(lowest) - self.settings.vehicle.size[2]
 
         self._pings = PingInbox(self, self._mark_if_complete)
         self._receipts = Receipts(self, "coverage")
@@ -68,7 +70,7 @@ class CoverageNode(OdometryFollower[SurveySettings]):
     def _publish_grid(self) -> None:
         if self._published == self._marked:
             return
-        coarse = self.settings.coverage_map(self._grid, self._sweep).coarsened(_LONGEST_SIDE)
+        coarse = self._swath.coverage_map(self._grid, self._sweep).coarsened(_LONGEST_SIDE)
         self._grids.publish(grid_message(coarse, self._marked, self._height))
         self._published = self._marked
         self._quiet_until = time.monotonic() + max(coarse.values.size / _CELLS_PER_SECOND, 0.9)
@@ -78,7 +80,7 @@ class CoverageNode(OdometryFollower[SurveySettings]):
     ) -> GetCoverage.Response:
         response.success = nanoseconds(request.stamp) <= max(self._marked, 0)
         if response.success:
-            coverage = self.settings.coverage_map(self._grid, self._sweep)
+            coverage = self._swath.coverage_map(self._grid, self._sweep)
             response.grid = grid_message(coverage, self._marked, self._height)
             response.coverage = coverage.share
         else:

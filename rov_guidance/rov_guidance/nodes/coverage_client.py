@@ -9,6 +9,7 @@ from rclpy.task import Future
 from rov_common.nodes.base import OdometryFollower
 from rov_common.nodes.messages import stamp_at
 from rov_guidance.coverage.coverage_map import CoverageMap
+from rov_guidance.coverage.swath import Swath
 from rov_guidance.nodes.grids import read_grid
 from rov_interfaces.srv import GetCoverage
 
@@ -18,9 +19,12 @@ _GIVE_UP = 10.0  # wall seconds with no coverage node at all
 
 class CoverageClient:
     def __init__(
-        self, node: OdometryFollower[Any], deliver: Callable[[CoverageMap | None], None]
+        self,
+        node: OdometryFollower[Any],
+        swath: Swath,
+        deliver: Callable[[CoverageMap | None], None],
     ) -> None:
-        self._node, self._deliver = node, deliver
+        self._node, self._swath, self._deliver = node, swath, deliver
         self._client = node.create_client(GetCoverage, "coverage/get")
         self._pending: Future | None = None
         self._wanted_since = self._asked_at = 0.0
@@ -45,7 +49,7 @@ class CoverageClient:
             return
         self._pending = None
         if answer.result().success:
-            self._finish(read_grid(answer.result().grid, self._node.settings))
+            self._finish(read_grid(answer.result().grid, self._swath))
 
     def _finish(self, coverage: CoverageMap | None) -> None:
         self._wanted_since = 0.0

@@ -22,6 +22,7 @@ from rov_guidance.navigation.estimator import (
 from rov_guidance.navigation.suite import IMU, SENSORS, no_readings
 from rov_guidance.nodes.sensor_codecs import SensorCodec, altitude_message, sensor_codecs
 from rov_guidance.settings import SurveySettings
+from rov_guidance.setup import Setup
 from rov_interfaces.msg import SensorTick
 
 
@@ -33,9 +34,10 @@ class EstimatorNode(MissionNode[SurveySettings]):
         settings = self.settings
         if not settings.navigation:
             raise InputError(f"{self.mission_name}: navigation: required by the estimator")
+        start = Setup(settings).route.start
         self._suite = settings.navigation.suite(settings.control_period)
-        self._estimator, self._state = new_estimator(self._suite, settings.start), EstimatorState()
-        self._readings, scratch = no_readings(), new_estimator(self._suite, settings.start)
+        self._estimator, self._state = new_estimator(self._suite, start), EstimatorState()
+        self._readings, scratch = no_readings(), new_estimator(self._suite, start)
         take(scratch, -1, 0, self._readings, 0, 0)  # these compile now
         odometry_covariances(scratch, 0, estimate(scratch, self._state, 0)[1])
 

@@ -9,7 +9,7 @@ from nav_msgs.msg import OccupancyGrid
 from rov_common.frames import level_at
 from rov_common.nodes import messages
 from rov_guidance.coverage.coverage_map import CoverageMap
-from rov_guidance.site_settings import SiteSettings
+from rov_guidance.coverage.swath import Swath
 
 
 def grid_message(coverage: CoverageMap, time_ns: int, z: float = 0.0) -> OccupancyGrid:
@@ -23,9 +23,9 @@ def grid_message(coverage: CoverageMap, time_ns: int, z: float = 0.0) -> Occupan
     return message
 
 
-def read_grid(message: OccupancyGrid, settings: SiteSettings) -> CoverageMap:
+def read_grid(message: OccupancyGrid, swath: Swath) -> CoverageMap:
     """Where the message has only rounded the mission's heading and resolution, those are used."""
-    expected = math.remainder(settings.extent.heading, math.tau), settings.grid_resolution
+    expected = math.remainder(swath.extent.heading, math.tau), swath.resolution
     info, origin = message.info, message.info.origin
     turned = 2 * math.atan2(origin.orientation.z, origin.orientation.w)
     heading, resolution = (

@@ -32,6 +32,7 @@ from rov_guidance.nodes.sensor_codecs import read_altitude
 from rov_guidance.nodes.status import read_outcome, status_message
 from rov_guidance.planner.plan import Plan
 from rov_guidance.settings import SurveySettings
+from rov_guidance.setup import Setup
 from rov_interfaces.msg import Route, Setpoint, Status
 
 _MOST_PLAN_POSES = 10_000
@@ -44,14 +45,15 @@ class GuidanceNode(OdometryFollower[SurveySettings]):
         super().__init__("guidance", SurveySettings, **parameters)
         autostart = self.option("autostart", True, "Fly the mission at once; else wait for a goal.")
         teleop = self.option("teleop", False, "Follow cmd_vel whenever there is no goal.")
-        self.survey = survey = Survey(self.settings, autostart and not teleop)
-        self._steering = self.settings.steering
-        gains = GuidanceGains(lookahead=self.settings.lookahead)
+        self._setup = setup = Setup(self.settings)
+        self.survey = survey = Survey(setup, autostart and not teleop)
+        self._steering = setup.route.steering
+        gains = GuidanceGains(lookahead=setup.tuning.lookahead)
         self._gains = Tunables(self, "", gains, self._retune)
         self._retune()
-        self._teleop, self._joystick = Teleop(self.settings), Joystick(self) if teleop else None
+        self._teleop, self._joystick = Teleop(setup), Joystick(self) if teleop else None
         self._arming = ArmingClient(self, "guidance", self._teleop.release, self._objection)
-        self._interlock = self.settings.build_interlock() if self._arming.is_needed else None
+        self._interlock = setup.build_interlock() if self._arming.is_needed else None
         self._background = BackgroundPlanner(self)
         # Compiles now, not during the first cycle.
         guide(self._steering, survey.legs, survey.orders, survey.state, AT_REST, math.nan, 0.0)
@@ -68,7 +70,7 @@ class GuidanceNode(OdometryFollower[SurveySettings]):
         self._plans = self.create_publisher(Path, "plan", LATCHED)
         self._routes = self.create_publisher(Route, "survey/route", LATCHED)
         self._published_plan: Plan | None = None
-        self._coverage_client = CoverageClient(self, self._on_coverage)
+        self._coverage_client = CoverageClient(self, setup.swath, self._on_coverage)
         self._operations = Operations(self, survey, self._background, self._announce)
         for topic in ("simulator/status", "survey/status"):
             self.create_subscription(Status, topic, self._on_status, LATCHED)
@@ -167,7 +169,7 @@ class GuidanceNode(OdometryFollower[SurveySettings]):
             route = Route(header=world_header(stamp), kinds=kinds)
             route.x, route.y = points.T.tolist()
             self._routes.publish(route)
-            flown = np.column_stack([points, self.settings.depths_along(points)])
+            flown = np.column_stack([points, self._setup.site.depths_along(points)])
             self._plans.publish(thinned_path(flown, stamp, _MOST_PLAN_POSES))
         self._publish_status(stamp)
 

@@ -17,6 +17,7 @@ from rov_common.outcome import Outcome
 from rov_common.roles import VEHICLE_ROLES
 from rov_guidance.nodes.status import read_outcome
 from rov_guidance.settings import SurveySettings
+from rov_guidance.setup import Setup
 from rov_interfaces.msg import Arming, Readiness, Route, Status
 
 _WATCH = 0.02  # wall seconds between checks
@@ -27,7 +28,7 @@ _NEEDED_THROUGHOUT = VEHICLE_ROLES - {"coverage"}
 class SafetyNode(MissionNode[SurveySettings]):
     def __init__(self, **parameters: Any) -> None:
         super().__init__("safety", SurveySettings, **parameters)
-        self._interlock = self.settings.build_interlock()
+        self._interlock = Setup(self.settings).build_interlock()
         #: When each node last spoke, and what it had against acting.
         self._nodes = dict.fromkeys(sorted(VEHICLE_ROLES - self.without), (0.0, "it is starting"))
         self._stamp, self._ending = -1, ""

@@ -12,21 +12,29 @@ from rov_guidance.formats.outlines import Outline, local_outline, read_outline
 from rov_guidance.site.frame import LocalFrame
 from rov_guidance.site.geometry import segments
 
-Ring = Annotated[list[tuple[Number, Number]], Field(min_length=3)]
+Ring = Annotated[tuple[tuple[Number, Number], ...], Field(min_length=3)]
 LatitudeLongitude = tuple[
     Annotated[float, Field(ge=-90, le=90)], Annotated[float, Field(ge=-180, le=180)]
 ]
 
 
 class Area(Schema):
-    file: str | None = Field(None, description="GeoJSON, KML, KMZ or a QGroundControl `.plan`.")
-    name: str | None = Field(None, description="Which of that file's polygons, or `all`.")
-    boundary: Ring | None = Field(None, description="In place of a file: [east, north] corners, m.")
-    holes: list[Ring] = Field([], description="Piles, piers and islands, as more such lists.")
+    """The `area` section of a mission: an outline, from a file or as corners in metres."""
+
+    file: str | None = Field(
+        None, description="File with the outline: GeoJSON, KML, KMZ or a QGroundControl `.plan`."
+    )
+    name: str | None = Field(None, description="Name of the file's polygon to survey, or `all`.")
+    boundary: Ring | None = Field(
+        None, description="Corners of the outline as [east, north], m, in place of a file."
+    )
+    holes: tuple[Ring, ...] = Field(
+        (), description="Piles, piers and islands, each as a list of [east, north] corners, m."
+    )
     origin_deg: LatitudeLongitude | None = Field(
         None, description="[latitude, longitude] of the local origin; by default at a file's area."
     )
-    open_water: list[Annotated[int, Field(ge=1)]] | bool = Field(
+    open_water: tuple[Annotated[int, Field(ge=1)], ...] | bool = Field(
         False,
         description="`true` if the outer boundary is no wall, or the numbers of the edges that are"
         " not. Edge 1 runs from the first corner to the second.",
@@ -43,16 +51,18 @@ class Area(Schema):
         return self
 
     def outline(self) -> Outline:
+        """The area in metres east and north, read from its file if it has one."""
         frame = LocalFrame(*self.origin_deg) if self.origin_deg else None
         if self.file:
             return read_outline(Path(self.file), self.name, frame)
         return local_outline(self.boundary or [], self.holes, frame)
 
     def open_edges(self, area: shapely.MultiPolygon) -> shapely.Geometry | None:
+        """The lines of the outer boundary that are not walls; None if it is all wall."""
         if not self.open_water:
             return None
         edges = segments([part.exterior for part in area.geoms])
-        if isinstance(self.open_water, list):
+        if isinstance(self.open_water, tuple):
             if max(self.open_water) > len(edges):
                 raise BadKeyError("area.open_water", f"the outline has only {len(edges)} edges")
             edges = edges[np.array(self.open_water) - 1]

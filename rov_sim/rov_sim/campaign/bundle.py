@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 from importlib import import_module
 from pathlib import Path
@@ -20,7 +20,7 @@ LARGEST_FILE = 256 * 1024 * 1024  # bytes
 
 @cache
 def program_digest() -> str:
-    """Of the source that decides a run's result. Rows from two versions are never mixed."""
+    """A hash of the source that decides a run's result, so that versions are never mixed."""
     digest = hashlib.sha256()
     for package in ("rov_common", "rov_allocation", "rov_guidance", "rov_sim"):
         root = Path(str(import_module(package).__file__)).parent
@@ -53,17 +53,22 @@ def copies_of(section: str, path: Path, stem: str) -> dict[str, bytes]:
 
 @dataclass(frozen=True, eq=False)
 class Bundle:
+    """A campaign's files by name, and the version of the program that flies them."""
+
     files: dict[str, bytes]
+    program: str = field(default_factory=program_digest)
 
     @cached_property
     def digest(self) -> str:
-        digest = hashlib.sha256(program_digest().encode())
+        """A hash of its files and its program, which tells one campaign from another."""
+        digest = hashlib.sha256(self.program.encode())
         for name, content in sorted(self.files.items()):
             digest.update(name.encode() + hashlib.sha256(content).digest())
         return digest.hexdigest()
 
     @cached_property
     def campaign(self) -> Campaign:
+        """The keys of its campaign file."""
         return Campaign.parse(self._keys(CAMPAIGN_FILE), CAMPAIGN_FILE)
 
     @cached_property
@@ -76,7 +81,7 @@ class Bundle:
         return self._parsed[name]
 
     def mission(self, run: Run, folder: Path) -> Mission:
-        """With its derived values worked out anew. `folder` holds this bundle's files."""
+        """The mission of one run. `folder` holds this bundle's files."""
         changes = [(key, self._keys(v) if key == "vehicle" else v) for key, v in run.changes]
         keys = changed(self._keys(MISSION_FILE), changes)
         placed = {key: with_file(key, keys[key], lambda _, name: folder / name) for key in keys}

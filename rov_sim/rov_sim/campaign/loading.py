@@ -19,13 +19,13 @@ from rov_sim.campaign.sweeps import START
 from rov_sim.campaign.text import as_file, as_line
 from rov_sim.campaign.tide_sweep import with_table_times
 from rov_sim.campaign.workers.flying import without_folder
-from rov_sim.mission import Mission
+from rov_sim.scenario import Scenario
 
 _MOST_TRIED = 200
 
 
 def load_bundle(name: str | Path, overrides: Sequence[str] = ()) -> Bundle:
-    """An override changes the campaign if it has that key, and otherwise the mission."""
+    """Read a campaign with all its files. An override that is not its key is the mission's."""
     path = find_file("campaigns", name)
     source = f"{path} with --set" if overrides else path
     keys = read_yaml(path)
@@ -44,17 +44,21 @@ def load_bundle(name: str | Path, overrides: Sequence[str] = ()) -> Bundle:
     with naming(source), tempfile.TemporaryDirectory() as scratch:
         bundle = packer.pack(campaign)
         write_files(Path(scratch), {**bundle.files})
-        first_valid_mission(bundle, Path(scratch))
+        first_valid_scenario(bundle, Path(scratch))
     return bundle
 
 
-def first_valid_mission(bundle: Bundle, folder: Path) -> Mission:
-    """Of runs from all over the campaign. If none is valid, the fault is not in the draws."""
+def first_valid_scenario(bundle: Bundle, folder: Path, *, flyable: bool = True) -> Scenario:
+    """The first valid one of runs from all over the campaign, or else the first run's error.
+
+    Without `flyable`, only its keys are checked, and nothing is planned.
+    """
     campaign, faults = bundle.campaign, []
     shuffled = np.random.default_rng(0).permutation(campaign.runs)[:_MOST_TRIED]
     for index in [0, *shuffled.tolist()]:
         try:
-            return bundle.mission(campaign.run(index), folder)
+            scenario = Scenario(bundle.mission(campaign.run(index), folder))
+            return scenario.flyable() if flyable else scenario
         except InputError as error:
             faults.append(re.sub(f"^({MISSION_FILE}:|--set) ", "", str(error)))
     raise InputError(without_folder(faults[0], folder))

@@ -26,12 +26,14 @@ Results = dict[str, Any]
 
 
 def results_of(summary: Summary) -> Results:
+    """The result columns of a run that was flown, with the cause if it did not pass."""
     unmet = " and ".join(each.name for each in summary.requirements if not each.passed)
     cause = unmet if summary.outcome is Outcome.COMPLETED else str(summary.outcome)
     return {"cause": cause, **asdict(summary)}
 
 
 def failure(message: str) -> Results:
+    """The result columns of a run that could not be flown."""
     return {"cause": FAILED, "outcome": FAILED, "message": message, "passed": False}
 
 
@@ -51,6 +53,7 @@ def _line(values: Iterable[Any]) -> bytes:
 
 
 def header(campaign: Campaign) -> bytes:
+    """The first line of a campaign's runs.csv."""
     inputs = []
     for key, variation in campaign.vary.items():
         inputs.append(f"mission.{key}" if key in (*RESULT_COLUMNS, "seed") else key)
@@ -59,6 +62,7 @@ def header(campaign: Campaign) -> bytes:
 
 
 def row(campaign: Campaign, index: int, results: Results) -> bytes:
+    """One run's line: its inputs, its results, and the command that repeats it."""
     run, inputs = campaign.run(index), []
     for key, value in run.inputs.items():
         inputs += [as_line(value), *(value if campaign.vary[key].vector_length else ())]
@@ -68,6 +72,7 @@ def row(campaign: Campaign, index: int, results: Results) -> bytes:
 
 
 def read_rows(path: Path) -> Iterator[dict[str, str]]:
+    """Each row of a runs.csv, by its headings."""
     csv.field_size_limit(2**31 - 1)
     with path.open(encoding="utf-8", newline="") as file:
         yield from csv.DictReader(file)

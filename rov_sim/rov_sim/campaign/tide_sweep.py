@@ -8,15 +8,17 @@ from rov_common.io.overrides import apply_overrides
 from rov_common.io.times import parse_time, parse_zone
 from rov_guidance.site.tide import Tide
 from rov_sim.campaign.sweeps import START, write_time
-from rov_sim.mission import Rehearsal
+from rov_sim.mission import Mission
+from rov_sim.scenario import Scenario
 
 
 def table_zone(tide: Tide) -> tzinfo | None:
+    """The time zone in which a tide's table is written."""
     return parse_zone(tide.zone) if tide.zone else tide.span[0].tzinfo
 
 
 def in_table_zone(time: datetime, tide: Tide) -> datetime:
-    """With a fixed offset, so that times still compare rightly when the clocks change."""
+    """A time in the table's zone, as a fixed offset that compares rightly when clocks change."""
     zone = table_zone(tide)
     local = time.astimezone(zone) if time.tzinfo else time.replace(tzinfo=zone)
     return local.replace(tzinfo=timezone(local.utcoffset() or timedelta()), fold=0)
@@ -26,7 +28,8 @@ def _last_start(keys: dict[str, Any], tide: Tide) -> datetime:
     first, end = (time.astimezone(UTC) for time in tide.span)
     start, last = first, end
     for _ in range(2):  # the dive's length depends a little on the height at which it starts
-        dive = Rehearsal.parse(apply_overrides(keys, [(START, write_time(start))]), "mission")
+        mission = Mission.parse(apply_overrides(keys, [(START, write_time(start))]), "mission")
+        dive = Scenario(mission).route
         start = last = min(last, end - timedelta(seconds=int(dive.predicted_duration) + 1))
         if last < first:
             raise InputError("the tide table is shorter than the dive")

@@ -131,11 +131,11 @@ def campaign(
 @app.command()
 def check(mission: MissionName = "basic", overrides: Overrides = None) -> None:
     """Check a mission without flying it, and print every value that it would use."""
-    from rov_sim.mission import Mission
+    from rov_sim.scenario import Scenario
     from rov_sim.scoring.cautions import cautions
 
-    checked = Mission.load(mission, overrides or [])
-    print(checked.to_yaml(), end="")
+    checked = Scenario.load(mission, overrides or []).flyable()
+    print(checked.resolved.to_yaml(), end="")
     for caution in cautions(checked):
         print(f"warning: {caution}", file=sys.stderr)
 

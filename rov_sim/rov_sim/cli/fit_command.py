@@ -24,7 +24,7 @@ from rov_sim.fitting.plot import draw_fit
 from rov_sim.fitting.solver import BUOYANCY, LAG, Solution, solve
 from rov_sim.fitting.vehicle_file import fitted_keys
 from rov_sim.fitting.verdicts import AxisFit, judge
-from rov_sim.output.gis import summary_json
+from rov_sim.output.summary import summary_json
 
 _HEADER = "# Written by `rov fit`. Each list of six is surge, sway, heave, roll, pitch, yaw.\n"
 

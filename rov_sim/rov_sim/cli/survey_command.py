@@ -12,12 +12,12 @@ from rov_common.compiled import announce_compilation
 from rov_common.errors import InputError, UnwrittenError
 from rov_common.interrupt import deferred_interrupts
 from rov_sim.cli import terminal
-from rov_sim.direct import Flight
-from rov_sim.mission import Mission
 from rov_sim.output.run_folder import finish_run, start_run
 from rov_sim.pacing import Pacer
+from rov_sim.scenario import Scenario
 from rov_sim.scoring.cautions import cautions
 from rov_sim.scoring.result import Summary
+from rov_sim.simulation import Simulation
 
 _FRAME = 1 / 60  # s
 
@@ -31,18 +31,18 @@ def survey(
     viewer: bool,
     real_time_factor: float,
 ) -> bool:
-    """True if it completed and met every requirement."""
+    """Fly a mission, write its folder and print its figures. True if the run passed."""
     if ros and not (find_spec("rclpy") and find_spec("rov_interfaces")):
         raise InputError(
             "--ros: this install has no ROS, which pip brings only on Linux x86-64 with Python 3.11"
             " to 3.14 and ROV_NO_ROS unset; leave out --ros to fly the same mission directly"
         )
-    mission = Mission.load(name, overrides)
+    scenario = Scenario.load(name, overrides).flyable()
     if viewer:
         from rov_sim.output.viewer import require_display
 
         require_display()
-    for caution in cautions(mission):
+    for caution in cautions(scenario):
         terminal.warn(caution)
     announce_compilation(terminal.note)
 
@@ -57,10 +57,9 @@ def survey(
                 terminal.note(f"Another survey is running, so this one is in /{graph.namespace}.")
             folder, fly, result = graph.folder, graph.fly, graph.result
         else:
-            folder = start_run(out, name, mission)
-            flight = Flight(mission)
-            flight.advance(until=0.0)  # compiles before the clock starts and any window opens
-            fly, result = partial(_fly, flight, viewer, real_time_factor), flight.result
+            folder = start_run(out, name, scenario)
+            simulation = Simulation(scenario)  # compiles before any clock or window starts
+            fly, result = partial(_fly, simulation, viewer, real_time_factor), simulation.result
 
         # Only now is there anything to lose: while it compiled, Ctrl-C ended the process at once.
         with deferred_interrupts() as interrupted:
@@ -87,25 +86,25 @@ def _rows(summary: Summary) -> list[tuple[str, str]]:
 
 
 def _fly(
-    flight: Flight,
+    simulation: Simulation,
     viewer: bool,
     real_time_factor: float,
     interrupted: Event,
     show_progress: Callable[[float], None],
 ) -> None:
-    pacer = Pacer(real_time_factor, flight.mission.control_period)
+    pacer = Pacer(real_time_factor, simulation.scenario.mission.control_period)
     with ExitStack() as cleanup:
-        window, qpos = None, flight.plant.data.qpos
+        window, qpos = None, simulation.cycle.plant.data.qpos
         if viewer:
             from rov_sim.output.viewer import Viewer
 
-            window = cleanup.enter_context(closing(Viewer(flight.mission, qpos)))
-        while flight.survey.running:
-            flight.advance(pacer.allowed_time(flight.time))
-            show_progress(flight.survey.progress)
+            window = cleanup.enter_context(closing(Viewer(simulation.scenario, qpos)))
+        while not simulation.done:
+            simulation.advance(pacer.allowed_time(simulation.time))
+            show_progress(simulation.survey.progress)
             if window:
                 window.show(qpos)
             if interrupted.is_set() or (window and not window.is_open):
-                flight.survey.cancel()
+                simulation.survey.cancel()
             elif real_time_factor:
                 time.sleep(_FRAME)

@@ -20,7 +20,7 @@ from rov_sim.cli.terminal import Table
 from rov_sim.commissioning.checks import Commissioning, commission
 from rov_sim.commissioning.plots import draw_envelope, draw_layout
 from rov_sim.commissioning.tank import PULSE
-from rov_sim.output.gis import summary_json
+from rov_sim.output.summary import summary_json
 
 _VERDICTS = {True: "pass", False: "FAIL", None: "skipped"}
 

@@ -10,7 +10,7 @@ from rov_common.vectors import Vec3
 from rov_common.vehicle.vehicle import Vehicle
 from rov_guidance.site.chart import seabed_under
 from rov_guidance.site.geometry import edges
-from rov_sim.mission import Mission
+from rov_sim.scenario import Scenario
 
 
 def _marker(name: str, kind: int, frame: str, scale: Vec3, rgba: tuple[float, ...]) -> Marker:
@@ -37,8 +37,9 @@ def _hull(vehicle: Vehicle) -> Marker:
     return marker
 
 
-def scene_markers(mission: Mission) -> MarkerArray:
-    vehicle = mission.vehicle
+def scene_markers(scenario: Scenario) -> MarkerArray:
+    """The hull and thrusters in the body frame, and the area and its seabed in the world."""
+    vehicle = scenario.mission.vehicle
     length = vehicle.size[0]
     markers = [_hull(vehicle)]
 
@@ -50,8 +51,11 @@ def scene_markers(mission: Mission) -> MarkerArray:
         markers.append(marker)
 
     line = (length / 10, 0.0, 0.0)
-    corners = edges(mission.outline.area).reshape(-1, 2)
-    levels = {"area": mission.depths_along(corners), "seabed": seabed_under(mission.chart, corners)}
+    corners = edges(scenario.site.outline.area).reshape(-1, 2)
+    levels = {
+        "area": scenario.site.depths_along(corners),
+        "seabed": seabed_under(scenario.site.chart, corners),
+    }
     for name, z in levels.items():
         marker = _marker(name, Marker.LINE_LIST, WORLD_FRAME, line, (0.7, 0.7, 0.7, 1.0))
         marker.points = _points(np.column_stack([corners, z]))

@@ -23,13 +23,14 @@ from rov_guidance.nodes.status import read_outcome
 from rov_guidance.planner.plan import Plan
 from rov_interfaces.msg import Route, Status
 from rov_interfaces.srv import GetSurveyReport
-from rov_sim.mission import LONGEST_RUN, Mission
+from rov_sim.mission import Mission
 from rov_sim.nodes.options import declare_exit_when_done
 from rov_sim.nodes.restarts import RestartMonitor
 from rov_sim.nodes.samples import Samples
 from rov_sim.output.journal import TrackJournal
-from rov_sim.output.retuning import Change, put_gain
+from rov_sim.output.retuning import TUNABLE_KEYS, Change, gain_of, with_gain
 from rov_sim.output.run_folder import finish_run, start_run, write_run
+from rov_sim.scenario import LONGEST_RUN, Scenario
 from rov_sim.scoring.result import Result, blank_scoresheet, summarise, track_so_far
 from rov_sim.scoring.score import Gauges, Score, score_sample
 
@@ -40,19 +41,26 @@ _MOST_ROWS_THINNED = 20_000  # bounds the work of each publication
 class RecorderNode(OdometryFollower[Mission]):
     def __init__(self, **parameters: Any) -> None:
         super().__init__("recorder", Mission, **parameters)
-        mission = self.settings
+        self._scenario = scenario = Scenario(self.settings).flyable()
+        self._flown = scenario.resolved  # with the gains that the nodes say they use
         self._exit_when_done = declare_exit_when_done(self)
         out = self.option("out", "", "The run folder; by default a dated one under runs/.")
-        self.folder = start_run(Path(out) if out else None, self.mission_name, mission)
+        self.folder = start_run(Path(out) if out else None, self.mission_name, scenario)
 
-        self._standing, self._score = RunStatus(), Score()
-        self._sheet = blank_scoresheet(mission, LONGEST_RUN)  # a pause can outlast the timeout
-        self._plan = mission.plan
+        self._status, self._score = RunStatus(), Score()
+        self._sheet = blank_scoresheet(scenario, LONGEST_RUN)  # a pause can outlast the timeout
+        self._plan = scenario.plan.outbound
         self._before_infill: CoverageMap | None = None
         self._motion = AT_REST
         # Compiles now, not during the first cycle.
-        sample = AT_REST, AT_REST, np.zeros(len(mission.vehicle.thrusters)), Gauges(), NO_SOUNDINGS
-        score_sample(blank_scoresheet(mission, 0.0), Score(), 0.0, *sample)
+        sample = (
+            AT_REST,
+            AT_REST,
+            np.zeros(len(self.settings.vehicle.thrusters)),
+            Gauges(),
+            NO_SOUNDINGS,
+        )
+        score_sample(blank_scoresheet(scenario, 0.0), Score(), 0.0, *sample)
         self._changes: list[Change] = []
         self._infill_at = math.inf
         self._scored = self._published = -1
@@ -78,8 +86,8 @@ class RecorderNode(OdometryFollower[Mission]):
         return "odometry/truth" if has_truth else "odometry"
 
     def result(self) -> Result:
-        run = self._sheet, self._score, self._standing, self._plan, self._before_infill
-        result = summarise(self.settings, *run)
+        run = self._sheet, self._score, self._status, self._plan, self._before_infill
+        result = summarise(self._scenario, self._flown, *run)
         if breaks := self._restarts.breaks:
             warnings = [*breaks, *result.summary.warnings]
             return replace(result, summary=replace(result.summary, passed=False, warnings=warnings))
@@ -96,23 +104,23 @@ class RecorderNode(OdometryFollower[Mission]):
             self._receipts.send(self.stamp)
 
     def close(self) -> None:
-        if self._standing.running:
-            self._standing.cancel()
+        if self._status.running:
+            self._status.cancel()
             self._finish()
         if self._unwritten:
             raise self._unwritten
 
     def _on_tuning(self, event: ParameterEvent) -> None:
         """The nodes' own parameters win over the mission, and the folder must say so."""
-        if not self._standing.running:
+        if not self._status.running:
             return
         time = max(nanoseconds(event.stamp) - max(self.first_stamp, 0), 0) / 1e9
-        for each in event.new_parameters:
-            put_gain(self.settings, each.name, each.value.double_value)
-        for each in event.changed_parameters:
-            new = each.value.double_value
-            if (old := put_gain(self.settings, each.name, new)) != new:
-                self._changes.append(Change(time, each.name, old, new))
+        for each in (*event.new_parameters, *event.changed_parameters):
+            if each.name in TUNABLE_KEYS:
+                old, new = gain_of(self._flown, each.name), each.value.double_value
+                self._flown = with_gain(self._flown, each.name, new)
+                if old != new and each in event.changed_parameters:
+                    self._changes.append(Change(time, each.name, old, new))
 
     def _on_route(self, route: Route) -> None:
         if len(route.x) == len(route.y) == len(route.kinds) > 0:
@@ -123,10 +131,12 @@ class RecorderNode(OdometryFollower[Mission]):
 
     def _keep_before_infill(self) -> None:
         if self._scored >= self._infill_at and not self._before_infill:
-            self._before_infill = self.settings.coverage_map(self._sheet.grid, self._score.sweep)
+            self._before_infill = self._scenario.swath.coverage_map(
+                self._sheet.grid, self._score.sweep
+            )
 
     def _on_status(self, status: Status) -> None:
-        self._standing.progress = status.progress or self._standing.progress
+        self._status.progress = status.progress or self._status.progress
         if read_outcome(status) and not self._ending:
             self._ending = status
             self._finish_if_ended()
@@ -136,7 +146,7 @@ class RecorderNode(OdometryFollower[Mission]):
             return
         if (sample := self._samples.take(self.stamp, self._motion)) is None:
             return
-        if self._standing.running:
+        if self._status.running:
             self._score = score_sample(self._sheet, self._score, self.elapsed, *sample)
         self._scored = self.stamp
         self._keep_before_infill()
@@ -146,10 +156,10 @@ class RecorderNode(OdometryFollower[Mission]):
     def _finish_if_ended(self) -> None:
         """A status can overtake the odometry of its stamp, which still belongs to the run."""
         ending = self._ending
-        if not (ending and self._standing.running and (outcome := read_outcome(ending))):
+        if not (ending and self._status.running and (outcome := read_outcome(ending))):
             return
         if self._scored >= nanoseconds(ending.header.stamp) or not self.lockstep:
-            self._standing.end(outcome, ending.message)
+            self._status.end(outcome, ending.message)
             passed = self._finish()
             if self._exit_when_done:
                 self.exit_status = 0 if passed else 1
@@ -175,7 +185,7 @@ class RecorderNode(OdometryFollower[Mission]):
         return summary.passed
 
     def _safeguard(self) -> None:
-        if self._standing.running and self._score.samples:
+        if self._status.running and self._score.samples:
             self._restarts.check()
             try:
                 self._journal.extend(self._sheet.track[: self._score.rows])
@@ -209,9 +219,9 @@ class RecorderNode(OdometryFollower[Mission]):
             self._tracks.publish(thinned_path(points, self._scored, _MOST_TRACK_POSES))
 
     def _log_progress(self) -> None:
-        if self._standing.running and self._score.samples > 1:
+        if self._status.running and self._score.samples > 1:
             self.get_logger().info(
-                f"{self._standing.progress:.0%} of the route flown, at {self._score.time:.0f} s."
+                f"{self._status.progress:.0%} of the route flown, at {self._score.time:.0f} s."
             )
 
 

@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 from visualization_msgs.msg import MarkerArray
 
 from rov_common.errors import InputError
@@ -16,7 +15,8 @@ from rov_common.outcome import Outcome, RunStatus
 from rov_common.roles import LISTENERS
 from rov_guidance.nodes.status import read_outcome, status_message
 from rov_interfaces.msg import Receipt, Status, ThrusterCommand
-from rov_sim.mission import LONGEST_RUN, Mission
+from rov_sim.cycle import SteppedCycle
+from rov_sim.mission import Mission
 from rov_sim.nodes.commands import read_thrust
 from rov_sim.nodes.markers import scene_markers
 from rov_sim.nodes.options import declare_exit_when_done
@@ -25,8 +25,7 @@ from rov_sim.nodes.state_topics import StateTopics
 from rov_sim.nodes.thruster_health_client import ThrusterHealthClient
 from rov_sim.nodes.watchdog import Watchdog
 from rov_sim.pacing import Pacer
-from rov_sim.plant.plant import Plant
-from rov_sim.sensors.sensors import new_sensors
+from rov_sim.scenario import LONGEST_RUN, Scenario
 
 _RETRY = 0.1  # wall seconds after which a missing answer is asked for again
 
@@ -39,8 +38,9 @@ class SimulatorNode(MissionNode[Mission]):
         if not 0 <= factor < math.inf or (factor == 0 and not self.lockstep):
             raise InputError(f"real_time_factor: should be above 0, or 0 in lockstep, not {factor}")
         without = self.without
-        # Our guidance keeps the mission's timeout itself, and knows when it is paused.
-        self._timeout = mission.timeout_seconds if "guidance" in without else LONGEST_RUN
+        scenario = Scenario(mission).flyable()
+        # Our guidance knows when it is paused, and so keeps the mission's timeout itself.
+        time_limit = scenario.timeout if "guidance" in without else LONGEST_RUN
         self._exit_when_done = declare_exit_when_done(self)
 
         # Running free, only the start is held, and only for the nodes known to be coming.
@@ -53,27 +53,21 @@ class SimulatorNode(MissionNode[Mission]):
         self._answerers = (LISTENERS - without) | ({"allocator"} if has_chain else set())
         self._awaited = set(self._answerers)
         self._time = self._time_at_last_retry = self._command_time = 0
-
-        self._plant, self._standing = Plant.at_start_of(mission), RunStatus()
-        self._names = mission.vehicle.thruster_names
-        self._command = np.zeros(len(self._names))
-        self._plant.advance(self._command, 0)  # compiles now
+        self._cycle, self._status = SteppedCycle(scenario, mission.seed, time_limit), RunStatus()
+        self._names, self._thrust = mission.vehicle.thruster_names, self._cycle.rig.thrust
         self._pacer, self._watchdog = Pacer(factor, mission.control_period), Watchdog(self)
-        self._topics: list[StateTopics | SensorTopics] = [StateTopics(self, self._plant, mission)]
-        self._sensors = None
+        self._topics: list[StateTopics | SensorTopics] = [StateTopics(self, self._cycle, mission)]
         if mission.navigation:
-            self._sensors = new_sensors(mission.navigation, mission.control_period, mission.seed)
-            self._topics.append(SensorTopics(self, self._plant, self._sensors, mission))
-        self._timeline, self._health = mission.timeline, mission.vehicle.health
+            self._topics.append(SensorTopics(self, self._cycle.rig.sensors, mission))
         self._health_client = ThrusterHealthClient(self, self._publish)
-        self._suffer(0)
+        self._pass_on_faults()
         self._close_viewer: Callable[[], None] = lambda: None
         if self.option("viewer", False, "Open MuJoCo's viewer."):
-            self._open_viewer()
+            self._open_viewer(scenario)
 
-        self.create_publisher(MarkerArray, "markers", LATCHED).publish(scene_markers(mission))
+        self.create_publisher(MarkerArray, "markers", LATCHED).publish(scene_markers(scenario))
         self._statuses = self.create_publisher(Status, "simulator/status", LATCHED)
-        self._statuses.publish(status_message(self._standing, 0))
+        self._statuses.publish(status_message(self._status, 0))
         self.create_subscription(ThrusterCommand, "thrusters/command", self._on_command, ACCEPTED)
         self.create_subscription(Receipt, "lockstep/receipt", self._on_receipt, ACCEPTED)
         self.create_subscription(Status, "survey/status", self._on_survey_status, LATCHED)
@@ -85,11 +79,11 @@ class SimulatorNode(MissionNode[Mission]):
     def close(self) -> None:
         self._close_viewer()
 
-    def _open_viewer(self) -> None:
+    def _open_viewer(self, scenario: Scenario) -> None:
         from rov_sim.output.viewer import Viewer
 
-        qpos = self._plant.data.qpos
-        window = Viewer(self.settings, qpos)
+        qpos = self._cycle.plant.data.qpos
+        window = Viewer(scenario, qpos)
         self._close_viewer = window.close
         self.every(1 / 30, lambda: window.show(qpos))
 
@@ -97,7 +91,7 @@ class SimulatorNode(MissionNode[Mission]):
         stamp = nanoseconds(command.header.stamp)
         if self.lockstep and stamp != self._time:
             return
-        self._command = read_thrust(self, command, self._names)
+        self._thrust[:] = read_thrust(self, command, self._names)
         # A command with no stamp, or one from another clock, is as old as its arrival.
         self._command_time = stamp if 0 < stamp <= self._time else self._time
         self._on_answer("allocator")
@@ -113,12 +107,12 @@ class SimulatorNode(MissionNode[Mission]):
 
     def _on_survey_status(self, status: Status) -> None:
         if outcome := read_outcome(status):
-            self._standing.end(outcome, status.message)
+            self._status.end(outcome, status.message)
 
     @property
     def _halted(self) -> bool:
-        standing = self._standing
-        return not standing.running and (self.lockstep or standing.outcome is Outcome.UNSTABLE)
+        status = self._status
+        return not status.running and (self.lockstep or status.outcome is Outcome.UNSTABLE)
 
     def _step_if_due(self) -> None:
         if self._awaited or self._halted:
@@ -131,33 +125,24 @@ class SimulatorNode(MissionNode[Mission]):
             self._step()
 
     def _step(self) -> None:
-        mission, standing = self.settings, self._standing
+        cycle, status = self._cycle, self._status
         if self._time - self._command_time > STALE_AFTER:
-            self._command[:] = 0.0
-        self._suffer(self._time // mission.period_ns + 1)
-        clear = self._plant.advance(self._command, mission.steps_per_cycle)
-        self._time += mission.period_ns
-        if standing.running:
-            if not clear:
-                standing.end(*self._plant.failure())
-            standing.check_time(self._time / 1e9, self._timeout)
-            if not standing.running:
-                self._statuses.publish(status_message(standing, self._time))
+            self._thrust[:] = 0.0
+        cycle.step()
+        self._time += self.settings.period_ns
+        self._pass_on_faults()
+        if status.running:
+            cycle.check(cycle.now, status)
+            if not status.running:
+                self._statuses.publish(status_message(status, self._time))
         if self.lockstep:
             self._awaited = set(self._answerers)
         self._publish()
 
-    def _suffer(self, cycle: int) -> None:
-        if not self._timeline.changes_at(cycle):
-            return
-        damage = self._timeline.damage(cycle)
-        self._plant.apply_faults(damage)
-        if self._sensors:
-            self._sensors.silent[:] = damage.silent
-        for index in np.flatnonzero(damage.health != self._health):
-            self._health_client.news[self._names[index]] = float(damage.health[index])
-        self._health = damage.health
-        self._health_client.tell()
+    def _pass_on_faults(self) -> None:
+        if news := self._cycle.health_news(self._cycle.now):
+            self._health_client.news |= news
+            self._health_client.tell()
 
     def _publish(self) -> None:
         """In lockstep, our allocator hears of a known fault before it is asked for thrust."""
@@ -172,10 +157,10 @@ class SimulatorNode(MissionNode[Mission]):
         self._time_at_last_retry = self._time
 
         # After the outcome no command is owed, but the listeners still need the last odometry.
-        owed = self._awaited if self._standing.running else self._awaited & LISTENERS
+        owed = self._awaited if self._status.running else self._awaited & LISTENERS
         self._watchdog.check(self._time, owed, bool(self._health_client.news))
-        if self._exit_when_done and not self._standing.running and not owed:
-            self.exit_status = self._standing.outcome.exit_status
+        if self._exit_when_done and not self._status.running and not owed:
+            self.exit_status = self._status.outcome.exit_status
 
 
 def main() -> None:

@@ -17,21 +17,20 @@ from rov_common.nodes.qos import OFFERED
 from rov_guidance.nodes import soundings
 from rov_guidance.nodes.sensor_codecs import altitude_message
 from rov_interfaces.msg import TetherState, ThrusterState
+from rov_sim.cycle import SteppedCycle
 from rov_sim.mission import Mission
 from rov_sim.plant.battery import CURRENT
-from rov_sim.plant.engine import altitude_of
-from rov_sim.plant.physics import read_gauges
-from rov_sim.plant.plant import Plant
-from rov_sim.sensors.sonar import fan_of, ping
 
 # Wall seconds. Displays need no more than this, however fast simulated time runs.
 _DISPLAY_INTERVAL = 0.008
 
 
 class StateTopics:
-    def __init__(self, node: Node, plant: Plant, mission: Mission) -> None:
-        self._plant, self._fan = plant, fan_of(mission.sonar)
-        self._ping_interval = mission.cycles_per_ping * mission.period_ns
+    """Publishes what a cycle observed: odometry, soundings, gauges, altitude, clock and frames."""
+
+    def __init__(self, node: Node, cycle: SteppedCycle, mission: Mission) -> None:
+        plant = self._plant = cycle.plant
+        self._cycle, self._fan = cycle, cycle.rig.fan
         self._cloud, self._points = soundings.empty_cloud(len(self._fan.soundings))
         header, body = messages.world_header(0), messages.BODY_FRAME
         self._odometry = Odometry(header=header, child_frame_id=body)
@@ -47,7 +46,7 @@ class StateTopics:
         self._batteries = mission.battery and node.create_publisher(
             BatteryState, "battery", OFFERED
         )
-        is_exact = mission.follows_altimeter and not mission.navigation
+        is_exact = cycle.rig.has_altimeter
         self._altitudes = is_exact and node.create_publisher(Range, "altitude", OFFERED)
         self._thruster_states = node.create_publisher(ThrusterState, "thrusters/state", OFFERED)
         self._clouds = node.create_publisher(PointCloud2, soundings.TOPIC, OFFERED)
@@ -55,7 +54,9 @@ class StateTopics:
         self._transforms = node.create_publisher(TFMessage, "/tf", QoSProfile(depth=100))
 
     def publish(self, time_ns: int) -> None:
-        motion, stamp = self._plant.motion, messages.stamp_at(time_ns)
+        """Publish the newest cycle, stamped with its simulated time."""
+        sensed, stamp = self._cycle.sensed, messages.stamp_at(time_ns)
+        motion = sensed.truth
         self._odometry.header.stamp = self._thrusters.header.stamp = stamp
         messages.fill_motion(self._odometry, motion)
         self._thrust[:] = self._plant.thrusters.thrust
@@ -66,22 +67,18 @@ class StateTopics:
             messages.fill_quaternion(self._transform.transform.rotation, motion.orientation)
             self._clocks.publish(Clock(clock=stamp))
             self._transforms.publish(TFMessage(transforms=[self._transform]))
-        if self._ping_interval and time_ns % self._ping_interval == 0:
-            ping(self._plant.engine, self._plant.walls, self._fan, motion)
+        if sensed.has_pinged:
             self._cloud.header.stamp, self._points[:] = stamp, self._fan.soundings
             self._clouds.publish(self._cloud)
         self._thruster_states.publish(self._thrusters)
         if self._tethers or self._batteries:
             self._publish_gauges()
         if self._altitudes:
-            altitude = altitude_of(self._plant.engine, motion.position)
-            self._altitudes.publish(altitude_message(altitude, time_ns))
+            self._altitudes.publish(altitude_message(sensed.altitude, time_ns))
         self._odometries.publish(self._odometry)
 
     def _publish_gauges(self) -> None:
-        length, tension, volts, charge = read_gauges(
-            self._plant.tether.state, self._plant.battery.state
-        )
+        length, tension, volts, charge = self._cycle.sensed.gauges
         header = self._thrusters.header
         if self._tethers:
             self._tethers.publish(TetherState(header=header, length=length, tension=tension))

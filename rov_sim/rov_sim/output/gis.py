@@ -1,32 +1,24 @@
 """The files that say where things are: plans, gaps, and the grid as a GeoTIFF."""
 
-from typing import Any
-
 import numpy as np
 import shapely
 
 from rov_common.arrays import Array
-from rov_common.io.output import to_json
 from rov_guidance.coverage.coverage_map import OUTSIDE
 from rov_guidance.formats.exports import gaps_geojson, plan_geojson, qgc_plan, qgc_warnings
 from rov_guidance.planner.plan import Plan
-from rov_guidance.settings import SurveySettings
+from rov_sim.scenario import Scenario
 from rov_sim.scoring.coverage import GroundCoverage
 
 Files = dict[str, str | bytes]
 
-FORMAT = 1
 GEOGRAPHIC_COLUMNS = ("latitude_deg", "longitude_deg")
 _NO_DATA = 255
 
 
-def summary_json(figures: dict[str, Any]) -> str:
-    return to_json({"format": FORMAT, **figures})
-
-
-def latitudes_longitudes(settings: SurveySettings, points: Array) -> Array:
-    """(k, 2), or (k, 0) if the area is not geographic."""
-    frame = settings.outline.frame
+def latitudes_longitudes(scenario: Scenario, points: Array) -> Array:
+    """(k, 2) degrees for (k, 2) places in metres, or (k, 0) if the area is not geographic."""
+    frame = scenario.site.outline.frame
     return (
         frame.to_geographic(points)[:, ::-1]
         if frame and len(points)
@@ -34,27 +26,28 @@ def latitudes_longitudes(settings: SurveySettings, points: Array) -> Array:
     )
 
 
-def _places_csv(settings: SurveySettings, points: Array, heading: str, values: list[str]) -> str:
-    degrees = latitudes_longitudes(settings, points)
+def _places_csv(scenario: Scenario, points: Array, heading: str, values: list[str]) -> str:
+    degrees = latitudes_longitudes(scenario, points)
     lines = [",".join(["x_m", "y_m", heading, *GEOGRAPHIC_COLUMNS[: degrees.shape[1]]])]
     for (x, y), value, place in zip(points, values, degrees, strict=True):
         lines.append(",".join([f"{x:.7f}", f"{y:.7f}", value, *(f"{each:.9f}" for each in place)]))
     return "\n".join(lines) + "\n"
 
 
-def plan_files(settings: SurveySettings, plan: Plan, stem: str, *, for_ardusub: bool) -> Files:
-    files: Files = {f"{stem}.csv": _places_csv(settings, plan.points, "kind", plan.kinds)}
-    outline = settings.outline
+def plan_files(scenario: Scenario, plan: Plan, stem: str, *, for_ardusub: bool) -> Files:
+    """A plan as CSV and, if the area is geographic, as GeoJSON and perhaps a `.plan`."""
+    files: Files = {f"{stem}.csv": _places_csv(scenario, plan.points, "kind", plan.kinds)}
+    outline = scenario.site.outline
     if outline.frame and len(plan.points) > 1:
         files[f"{stem}.geojson"] = plan_geojson(plan, outline.area, outline.frame)
         if for_ardusub:
             files[f"{stem}.plan"] = qgc_plan(
                 plan,
                 outline.frame,
-                settings.cruise_speed,
-                depth=settings.target_depth,
-                altitude=settings.target_altitude,
-                surfaces=settings.launch is not None,
+                scenario.tuning.cruise_speed,
+                depth=scenario.site.target_depth,
+                altitude=scenario.site.target_altitude,
+                surfaces=scenario.mission.launch is not None,
                 fence=outline.fence,
                 keep_out=outline.keep_out,
             )
@@ -71,15 +64,16 @@ def ardusub_remarks(files: Files) -> list[tuple[str, str]]:
 
 
 def gap_places(ground: GroundCoverage) -> Array:
-    """(k, 2): a point inside each gap."""
+    """(k, 2): a point inside each gap, in metres east and north."""
     return np.asarray(shapely.get_coordinates(shapely.point_on_surface(ground.gaps)))
 
 
 def ground_files(ground: GroundCoverage) -> Files:
-    settings, gaps = ground.settings, ground.gaps
+    """The gaps as CSV and perhaps GeoJSON, and the passes over each cell as a GeoTIFF."""
+    scenario, gaps = ground.scenario, ground.gaps
     areas = [f"{gap.area:.3f}" for gap in gaps]
-    files: Files = {"gaps.csv": _places_csv(settings, gap_places(ground), "area_m2", areas)}
-    if frame := settings.outline.frame:
+    files: Files = {"gaps.csv": _places_csv(scenario, gap_places(ground), "area_m2", areas)}
+    if frame := scenario.site.outline.frame:
         files["gaps.geojson"] = gaps_geojson(gaps, frame)
     return {**files, "coverage.tif": _geotiff(ground)}
 
@@ -89,7 +83,7 @@ def _geotiff(ground: GroundCoverage) -> bytes:
     from rasterio.io import MemoryFile
     from rasterio.transform import Affine
 
-    coverage, frame = ground.map, ground.settings.outline.frame
+    coverage, frame = ground.map, ground.scenario.site.outline.frame
     passes = np.where(coverage.values == OUTSIDE, _NO_DATA, np.minimum(ground.passes, _NO_DATA - 1))
     height, width = passes.shape
     layout = {"width": width, "height": height, "count": 1, "dtype": "uint8", "nodata": _NO_DATA}

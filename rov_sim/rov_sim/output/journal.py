@@ -13,6 +13,8 @@ _COLUMNS = TRACK_COLUMNS[: TRACK_COLUMNS.index("yaw_rad") + 1]
 
 
 class TrackJournal:
+    """The file track_so_far.csv in a run folder."""
+
     def __init__(self, folder: Path) -> None:
         self._path = folder / "track_so_far.csv"
         self._rows = self._size = 0
@@ -29,5 +31,6 @@ class TrackJournal:
         self._rows, self._size = len(track), self._size + text.tell()
 
     def discard(self) -> None:
+        """Delete the file, once the whole track has been written."""
         with suppress(OSError):
             self._path.unlink()

@@ -16,8 +16,8 @@ from rov_common.arrays import Array
 from rov_common.io.page import BLUE, GREY, MINT, ORANGE, PURPLE, RED, SLATE, png
 from rov_guidance.coverage.coverage_map import COVERED, OUTSIDE, CoverageMap
 from rov_guidance.planner.plan import Plan
-from rov_guidance.settings import SurveySettings
 from rov_guidance.site.geometry import legs
+from rov_sim.scenario import Scenario
 from rov_sim.scoring.coverage import percent
 
 _TRACK, _WALL = BLUE, SLATE
@@ -44,8 +44,8 @@ def _lines(geometry: shapely.Geometry) -> list[Array]:
     return [shapely.get_coordinates(part) for part in shapely.get_parts(geometry)]
 
 
-def _map_axes(settings: SurveySettings, title: str) -> tuple[Figure, Axes]:
-    area = settings.outline.area
+def _map_axes(scenario: Scenario, title: str) -> tuple[Figure, Axes]:
+    area = scenario.site.outline.area
     west, south, east, north = area.bounds
     height = 1.3 + min(max(7.7 * (north - south) / (east - west), 2.5), 7.0)
     figure, axes = _axes(title, height)
@@ -54,9 +54,13 @@ def _map_axes(settings: SurveySettings, title: str) -> tuple[Figure, Axes]:
     axes.ticklabel_format(style="plain", useOffset=False)
     axes.use_sticky_edges = False
     axes.add_collection(LineCollection(_lines(area.boundary), colors="0.6", lw=0.8, zorder=3))
-    if walls := _lines(settings.walls):
+    if walls := _lines(scenario.plan.walls):
         axes.add_collection(LineCollection(walls, colors=_WALL, lw=1.5, label="Wall", zorder=3))
-    fences = [each.boundary for each in (settings.outline.fence, settings.outline.keep_out) if each]
+    fences = [
+        each.boundary
+        for each in (scenario.site.outline.fence, scenario.site.outline.keep_out)
+        if each
+    ]
     if lines := [line for fence in fences for line in _lines(fence)]:
         axes.add_collection(LineCollection(lines, colors=_MISSED, ls="--", lw=1, label="Fence"))
     return figure, axes
@@ -71,14 +75,15 @@ def _finish(figure: Figure, axes: Axes, extra: Sequence[Patch] = ()) -> bytes:
     return png(figure)
 
 
-def draw_route(settings: SurveySettings, title: str, plan: Plan, track: Array | None) -> bytes:
-    """`track` is (k, 2)."""
-    figure, axes = _map_axes(settings, title)
+def draw_route(scenario: Scenario, title: str, plan: Plan, track: Array | None) -> bytes:
+    """A PNG map of a plan, and of any (k, 2) track in metres east and north."""
+    figure, axes = _map_axes(scenario, title)
     ends, kinds = legs(plan.points), np.array(plan.kinds[1:])
     width = (1.5 if track is None else 4.0) * min(1.0, 12 / math.sqrt(np.sum(kinds == "lane") + 1))
     for kind, colour in _COLOUR_OF_KIND.items():
         if kind in kinds:
-            label, alpha = "_" * (kind == "turn") + kind.title(), 1.0 if track is None else 0.5
+            label = "_nolegend_" if kind == "turn" else kind.title()
+            alpha = 1.0 if track is None else 0.5
             lines = list(ends[kinds == kind])
             axes.add_collection(
                 LineCollection(lines, colors=colour, lw=width, alpha=alpha, label=label)
@@ -90,6 +95,7 @@ def draw_route(settings: SurveySettings, title: str, plan: Plan, track: Array | 
 
 
 def draw_cross_track(time: Array, error: Array, rms: float, peak: float) -> bytes:
+    """A PNG of the distance left of the plan, m, against time, s."""
     figure, axes = _axes(f"Distance from the plan: RMS {rms:.3f} m, peak {peak:.3f} m", 3.6)
     axes.axhline(0, color="0.6", linewidth=0.8)
     axes.plot(_thinned(time), _thinned(error), color=_TRACK, lw=1.2)
@@ -100,7 +106,7 @@ def draw_cross_track(time: Array, error: Array, rms: float, peak: float) -> byte
 
 
 def draw_gauges(time: Array, series: dict[str, Array], faults: Sequence[float]) -> bytes:
-    """A strip for each series, by its label. A line marks the time of each fault."""
+    """A PNG with a strip for each labelled series, and a line at the time of each fault, s."""
     height = 0.8 + 1.4 * len(series)
     figure = Figure(figsize=(9, height))
     margins = {"left": 0.11, "right": 0.97, "bottom": 0.6 / height, "top": 1 - 0.2 / height}
@@ -112,20 +118,20 @@ def draw_gauges(time: Array, series: dict[str, Array], faults: Sequence[float]) 
         axes.set_ylabel(label, fontsize=9)
         axes.spines[["top", "right"]].set_visible(False)
         axes.margins(x=0)
-    strips[-1].set_xlabel("Time (s)" + "; dashed lines are faults" * bool(faults))
+    strips[-1].set_xlabel("Time (s); dashed lines are faults" if faults else "Time (s)")
     return png(figure)
 
 
 def draw_coverage(
-    settings: SurveySettings, title: str, coverage: CoverageMap, track: Array | None
+    scenario: Scenario, title: str, coverage: CoverageMap, track: Array | None
 ) -> bytes:
-    """A row of NaN breaks the (k, 2) track."""
-    figure, axes = _map_axes(settings, f"{title}: {percent(coverage.share)}")
+    """A PNG map of coverage, and of any (k, 2) track in metres, which a row of NaN breaks."""
+    figure, axes = _map_axes(scenario, f"{title}: {percent(coverage.share)}")
     coarse = coverage.coarsened(_MOST_CELLS)
     shades = np.select([coarse.values == COVERED, coarse.values > 0], [0, 1], 2)
-    if settings.unreachable_area:
+    if scenario.plan.unreachable_area:
         shades[
-            (shades > 0) & ~coarse.mask_of(settings.layout.reachable.buffer(coarse.resolution))
+            (shades > 0) & ~coarse.mask_of(scenario.plan.layout.reachable.buffer(coarse.resolution))
         ] = 3
     colours = {
         "Covered": _COVERED,

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from rov_common.io.page import render_page
-from rov_guidance.settings import SurveySettings
 from rov_sim.output.gis import gap_places, latitudes_longitudes
+from rov_sim.scenario import Scenario
 from rov_sim.scoring.coverage import GroundCoverage, Verdict
 
 _MOST_GAPS = 20  # listed on the page
@@ -12,36 +12,35 @@ _MOST_GAPS = 20  # listed on the page
 Labelled = list[tuple[str, str]]
 
 
-def _footprint(settings: SurveySettings) -> str:
-    sonar = settings.sonar
+def _footprint(scenario: Scenario) -> str:
+    sonar = scenario.mission.sonar
     turns = (
         "Turns count."
         if sonar.count_turns
         else f"Turns over {sonar.max_turn_rate_deg:g}°/s do not count."
     )
-    if sonar.is_disc:
-        return f"A disc {settings.swath_width:g} m across. {turns}"
-    shape = f"A multibeam with a {sonar.opening_deg:g}° opening"
-    if sonar.type == "sidescan":
-        shape = f"A side-scan with a {sonar.nadir_gap_deg:g}° nadir gap"
-    return f"{shape} and {sonar.range:g} m of range, at {sonar.ping_rate:g} Hz. {turns}"
+    return f"{scenario.mission.sonar_model.description} {turns}"
 
 
 def _site_facts(ground: GroundCoverage) -> Labelled:
-    settings = ground.settings
-    frame, seabed, beds = settings.outline.frame, settings.seabed, settings.seabed_heights
+    scenario = ground.scenario
+    frame, seabed, beds = (
+        scenario.site.outline.frame,
+        scenario.mission.seabed,
+        scenario.site.seabed_heights,
+    )
     charted = Path(seabed.file).name if seabed.file else "Sloping" if seabed.slope_deg else "Flat"
     heights = " to ".join(dict.fromkeys(f"{z:.1f}" for z in (beds.max(), beds.min())))
-    passes = "two separate passes" if settings.passes > 1 else "one pass"
+    passes = "two separate passes" if scenario.mission.passes > 1 else "one pass"
     return [
-        ("Area", f"{settings.outline.area.area:,.1f} m²"),
+        ("Area", f"{scenario.site.outline.area.area:,.1f} m²"),
         (
             "Covered means",
-            f"The centre of a {settings.grid_resolution:.3g} m cell was seen on {passes}",
+            f"The centre of a {scenario.swath.resolution:.3g} m cell was seen on {passes}",
         ),
         ("CRS", frame.crs if frame else "Local metres, east and north"),
         ("Seabed", f"{charted}, at {heights} m"),
-        ("Assumed footprint", _footprint(settings)),
+        ("Assumed footprint", _footprint(scenario)),
     ]
 
 
@@ -49,15 +48,19 @@ def render_report(
     ground: GroundCoverage,
     *,
     source: str,
+    mission_yaml: str,
     notes: Labelled,
     verdicts: list[Verdict],
     figures: Labelled,
     facts: Labelled,
     pictures: dict[str, bytes],
 ) -> str:
-    """`source` is simulated or recorded. Each note comes with its style: good, warning or bad."""
+    """The HTML of a report whose `source` is simulated or recorded.
+
+    Each note comes with its style: good, warning or bad.
+    """
     places = gap_places(ground)[:_MOST_GAPS]
-    degrees = latitudes_longitudes(ground.settings, places)
+    degrees = latitudes_longitudes(ground.scenario, places)
     gaps = [
         [f"{gap.area:,.2f}", f"{x:.1f}", f"{y:.1f}", *(f"{each:.6f}" for each in place)]
         for gap, (x, y), place in zip(ground.gaps, places, degrees, strict=False)
@@ -72,5 +75,5 @@ def render_report(
         pictures=pictures,
         gaps=gaps,
         gap_count=len(ground.gaps),
-        mission_yaml=ground.settings.to_yaml(beside_copies=True),
+        mission_yaml=mission_yaml,
     )

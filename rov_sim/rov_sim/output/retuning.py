@@ -1,18 +1,23 @@
 """The gains that the nodes used, and the changes made to them during a run."""
 
 from collections.abc import Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 from rov_guidance.control.settings import ControllerSettings, GuidanceGains
 from rov_sim.mission import Mission
 
-_KEYS = {
-    *(f"controller.{key}" for key in ControllerSettings.model_fields),
+_CONTROLLER = "controller."
+#: The dotted mission keys that can be changed under way.
+TUNABLE_KEYS = {
+    *(_CONTROLLER + key for key in ControllerSettings.model_fields),
     *GuidanceGains.model_fields,
 }
 
 
 class Change(NamedTuple):
+    """One gain that was changed under way, as a row of changes.csv."""
+
     time_s: float
     key: str
     old: float
@@ -22,17 +27,20 @@ class Change(NamedTuple):
         return f"{self.key} from {self.old:.4g} to {self.new:.4g} at {self.time_s:.1f} s"
 
 
-def put_gain(mission: Mission, key: str, value: float) -> float:
-    """Write it into the mission, and give the value before. Any other key is passed over."""
-    if key not in _KEYS:
-        return value
-    section, _, name = key.rpartition(".")
-    owner = mission.controller if section else mission
-    old: float = getattr(owner, name)
-    setattr(owner, name, value)
-    return old
+def gain_of(mission: Mission, key: str) -> float:
+    """The value of one of `TUNABLE_KEYS`, in a mission whose derived values are written in."""
+    return float(attrgetter(key)(mission))
+
+
+def with_gain(mission: Mission, key: str, value: float) -> Mission:
+    """A copy of a mission with one of `TUNABLE_KEYS` changed."""
+    if key.startswith(_CONTROLLER):
+        gains = mission.controller.replace(**{key.removeprefix(_CONTROLLER): value})
+        return mission.replace(controller=gains)
+    return mission.replace(**{key: value})
 
 
 def changes_csv(changes: Sequence[Change]) -> str:
+    """The text of changes.csv."""
     rows = (f"{time:.4f},{key},{old!r},{new!r}" for time, key, old, new in changes)
     return "\n".join([",".join(Change._fields), *rows]) + "\n"

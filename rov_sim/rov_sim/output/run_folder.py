@@ -11,16 +11,17 @@ import numpy as np
 
 from rov_common.errors import RovError, UnwrittenError
 from rov_common.io.output import claim_folder, replacing, write_files
-from rov_sim.mission import Rehearsal
+from rov_sim.copies import saved_yaml
 from rov_sim.output.facts import dive_facts
 from rov_sim.output.gis import (
     GEOGRAPHIC_COLUMNS,
     ground_files,
     latitudes_longitudes,
     plan_files,
-    summary_json,
 )
 from rov_sim.output.retuning import Change, changes_csv
+from rov_sim.output.summary import summary_json
+from rov_sim.scenario import Scenario
 from rov_sim.scoring.result import Result, track_columns
 from rov_sim.scoring.score import TRACK_COLUMNS
 
@@ -34,18 +35,18 @@ _GAUGES = {
 _STYLE_OF_OUTCOME = {"completed": "good", "running": "warning"}
 
 
-def start_run(out: Path | None, mission_name: str, mission: Rehearsal) -> Path:
+def start_run(out: Path | None, mission_name: str, scenario: Scenario) -> Path:
     """Take a folder, and save the mission into it."""
     folder = claim_folder(out, mission_name, "mission.yaml")
-    copies = {name: source.read_bytes() for name, source in mission.copies.items()}
-    write_files(folder, {**copies, "mission.yaml": mission.to_yaml(beside_copies=True)})
+    copies = {name: source.read_bytes() for name, source in scenario.copies.items()}
+    write_files(folder, {**copies, "mission.yaml": saved_yaml(scenario.resolved, scenario.copies)})
     return folder
 
 
 def _write_track(path: Path, result: Result) -> None:
-    mission = result.mission
-    columns = track_columns(mission)
-    places = GEOGRAPHIC_COLUMNS if mission.outline.frame else ()
+    scenario = result.scenario
+    columns = track_columns(scenario)
+    places = GEOGRAPHIC_COLUMNS if scenario.site.outline.frame else ()
     header = io.StringIO()
     csv.writer(header, lineterminator="\n").writerow([*columns, *places])
     formats = ["%.4f", *["%.7f"] * (len(TRACK_COLUMNS) - 1)]
@@ -55,15 +56,15 @@ def _write_track(path: Path, result: Result) -> None:
         for start in range(0, len(result.track), _ROWS_AT_ONCE):
             rows = result.track[start : start + _ROWS_AT_ONCE]
             np.savetxt(
-                file, np.hstack([rows, latitudes_longitudes(mission, rows[:, 1:3])]), formats, ","
+                file, np.hstack([rows, latitudes_longitudes(scenario, rows[:, 1:3])]), formats, ","
             )
 
 
 def _pictures(result: Result) -> dict[str, bytes]:
     from rov_sim.output import plots  # matplotlib is slow to import
 
-    mission, summary, ground, track = (
-        result.mission,
+    scenario, summary, ground, track = (
+        result.scenario,
         result.summary,
         result.ground,
         result.track[:, 1:3],
@@ -72,25 +73,27 @@ def _pictures(result: Result) -> dict[str, bytes]:
     believed = None
     if result.believed:
         believed = np.column_stack([result.column("believed_x_m"), result.column("believed_y_m")])
-    pictures = {"trajectory": plots.draw_route(mission, "Plan and track", result.plan, track)}
+    pictures = {"trajectory": plots.draw_route(scenario, "Plan and track", result.plan, track)}
     if ground.before_infill:
-        before = plots.draw_coverage(mission, "Before infill", ground.before_infill, None)
+        before = plots.draw_coverage(scenario, "Before infill", ground.before_infill, None)
         pictures["coverage_before_infill"] = before
     title = "True coverage" if result.believed else "Coverage"
-    pictures["coverage"] = plots.draw_coverage(mission, title, ground.map, track)
+    pictures["coverage"] = plots.draw_coverage(scenario, title, ground.map, track)
     if result.believed:
         title = "Believed coverage"
         pictures["coverage_believed"] = plots.draw_coverage(
-            mission, title, result.believed, believed
+            scenario, title, result.believed, believed
         )
     time, error = result.column("time_s"), result.column("cross_track_m")
     pictures["cross_track"] = plots.draw_cross_track(time, error, *errors)
-    labels = {name: label for name, label in _GAUGES.items() if name in track_columns(mission)}
+    labels = {name: label for name, label in _GAUGES.items() if name in track_columns(scenario)}
     series = {label: result.column(name) for name, label in labels.items()}
     if believed is not None:
         series = {"Navigation error (m)": np.hypot(*(believed - track).T), **series}
     if series:
-        pictures["gauges"] = plots.draw_gauges(time, series, [each.at for each in mission.faults])
+        pictures["gauges"] = plots.draw_gauges(
+            time, series, [each.at for each in scenario.mission.faults]
+        )
     return pictures
 
 
@@ -98,14 +101,16 @@ def write_run(folder: Path, result: Result, changes: Sequence[Change] = ()) -> N
     """Write every file, summary.json last: once that is there, the rest are too."""
     from rov_sim.output.report import render_report
 
-    mission, summary = result.mission, result.summary
+    scenario, summary = result.scenario, result.summary
     with suppress(OSError):  # an earlier one must not vouch for a folder that is half replaced
         (folder / "summary.json").unlink()
     _write_track(folder / "track.csv", result)
     pictures = _pictures(result)
     ending = f"{summary.outcome.replace('_', ' ').capitalize()}. {summary.message}"
+    mission_yaml = saved_yaml(result.mission, scenario.copies)
     page = render_report(
         result.ground,
+        mission_yaml=mission_yaml,
         source=summary.source,
         notes=[
             (_STYLE_OF_OUTCOME.get(summary.outcome, "bad"), ending),
@@ -113,14 +118,14 @@ def write_run(folder: Path, result: Result, changes: Sequence[Change] = ()) -> N
         ],
         verdicts=summary.requirements,
         figures=summary.figures(),
-        facts=dive_facts(mission, changes),
+        facts=dive_facts(result, changes),
         pictures=pictures,
     )
     write_files(
         folder,
         {
-            "mission.yaml": mission.to_yaml(beside_copies=True),  # the gains may have changed
-            **plan_files(mission, result.plan, "plan", for_ardusub=False),
+            "mission.yaml": mission_yaml,  # the gains may have changed
+            **plan_files(scenario, result.plan, "plan", for_ardusub=False),
             **({"changes.csv": changes_csv(changes)} if changes else {}),
             **ground_files(result.ground),
             **{f"{name}.png": picture for name, picture in pictures.items()},
@@ -136,7 +141,7 @@ def finish_run(folder: Path, result: Result, changes: Sequence[Change] = ()) -> 
         write_run(folder, result, changes)
     except UnwrittenError as error:
         try:
-            spare = start_run(Path(tempfile.mkdtemp(prefix="rov-")), "", result.mission)
+            spare = start_run(Path(tempfile.mkdtemp(prefix="rov-")), "", result.scenario)
             write_run(spare, result, changes)
         except (OSError, RovError):
             raise error from None

@@ -1,7 +1,7 @@
 """A lithium-ion battery: a voltage that falls with the charge, behind a resistance."""
 
 import math
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 from pydantic import Field
@@ -9,7 +9,7 @@ from pydantic import Field
 from rov_allocation.curves import Curves, curves_of, total_power
 from rov_common.arrays import Array
 from rov_common.compiled import large_law, law
-from rov_common.io.schema import DERIVED, NonNegative, Positive, Schema
+from rov_common.io.schema import NonNegative, Positive, Schema
 from rov_common.vectors import clamp
 from rov_common.vehicle.thrust_curve import T200_VOLTAGES
 from rov_common.vehicle.thruster import T200
@@ -24,25 +24,35 @@ _VOLTAGE_STEPS = 12
 
 
 class BatterySettings(Schema):
-    capacity_wh: Positive = Field(description="When full, Wh.")
-    charge: float = Field(1.0, gt=0, le=1, description="The share of that at the start.")
-    cells: int = Field(
-        0, ge=1, le=400, description="In series; by default to suit the vehicle's supply_voltage."
-    )
-    resistance: NonNegative = Field(
-        DERIVED,
-        description="Of pack and wiring, ohms; by default what sags 15 % with every thruster at"
-        " full thrust.",
-    )
-    hotel_load: NonNegative = Field(15.0, description="Of computer, lights and sonar, W.")
+    """The `battery` section of a mission."""
 
-    def fit_to(self, vehicle: Vehicle) -> None:
-        self._derive(cells=max(round(vehicle.supply_voltage / 3.9), 1))
+    capacity_wh: Positive = Field(description="Energy in the battery when it is full, Wh.")
+    charge: float = Field(
+        1.0, gt=0, le=1, description="Share of its capacity that it has at the start, 0 to 1."
+    )
+    cells: Annotated[int, Field(ge=1, le=400)] | None = Field(
+        None,
+        description="Number of cells in series; by default to suit the vehicle's supply_voltage.",
+    )
+    resistance: NonNegative | None = Field(
+        None,
+        description="Resistance of the pack and its wiring, ohms; by default what sags 15 % with"
+        " every thruster at full thrust.",
+    )
+    hotel_load: NonNegative = Field(15.0, description="Power for computer, lights and sonar, W.")
+
+    def pack_for(self, vehicle: Vehicle) -> tuple[int, float]:
+        """Its cells and its resistance in ohms, derived from a vehicle where they are left out."""
+        cells = self.cells or max(round(vehicle.supply_voltage / 3.9), 1)
+        if self.resistance is not None:
+            return cells, self.resistance
         most = sum(float(curve.forward.power[-1]) for curve in vehicle.thrust_curves)
-        self._derive(resistance=_SAG * (1 - _SAG) * (3.7 * self.cells) ** 2 / most)
+        return cells, _SAG * (1 - _SAG) * (3.7 * cells) ** 2 / most
 
 
 class Battery(NamedTuple):
+    """A battery's parameters and its state, for `drain`."""
+
     capacity: float  # J; zero if there is none
     resistance: float  # ohms
     hotel_load: float  # W
@@ -53,6 +63,7 @@ class Battery(NamedTuple):
 
 
 def no_battery() -> Battery:
+    """The battery of a vehicle whose power has no end."""
     curves = Curves(np.zeros((0, 0, 0, 0)), np.zeros((0, 0)), np.zeros(0))
     return Battery(0.0, 0.0, 0.0, np.zeros(0), np.zeros((0, 0, 0)), curves, np.ones(3))
 
@@ -73,12 +84,14 @@ def _shares_at(vehicle: Vehicle, volts: float) -> Array:
 
 
 def battery_of(settings: BatterySettings, vehicle: Vehicle) -> Battery:
-    open_volts = settings.cells * _CELL_VOLTS
+    """A new battery, at rest at its starting charge."""
+    cells, resistance = settings.pack_for(vehicle)
+    open_volts = cells * _CELL_VOLTS
     steps = np.linspace(0, open_volts[-1], _VOLTAGE_STEPS + 1).tolist()
     at_rest = np.interp(settings.charge, np.linspace(0, 1, len(open_volts)), open_volts)
     return Battery(
         capacity=3600 * settings.capacity_wh,
-        resistance=settings.resistance,
+        resistance=resistance,
         hotel_load=settings.hotel_load,
         open_volts=open_volts,
         shares=np.stack([_shares_at(vehicle, volts) for volts in steps], axis=-1),

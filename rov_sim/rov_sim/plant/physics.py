@@ -20,6 +20,8 @@ from rov_sim.scoring.score import Gauges
 
 
 class Physics(NamedTuple):
+    """Every part of the plant, as compiled code steps it."""
+
     engine: Engine
     body: Body
     walls: Walls
@@ -33,11 +35,13 @@ class Physics(NamedTuple):
 
 @law
 def is_out_of_tether(tether: Tether) -> bool:
+    """Whether the vehicle needs more tether than there is."""
     return bool(tether.state[LENGTH] > tether.length)
 
 
 @law
 def is_flat(battery: Battery) -> bool:
+    """Whether the battery has run out, or its voltage has collapsed."""
     return bool(battery.state[VOLTAGE] <= 0.0)
 
 
@@ -48,14 +52,14 @@ def _single(value: float) -> float:
 
 @law
 def read_gauges(tether: Array, battery: Array) -> Gauges:
-    """From their states."""
+    """Tether length and tension, and battery voltage and charge, rounded as their messages are."""
     length, tension = _single(tether[LENGTH]), _single(tether[TENSION])
     return Gauges(length, tension, _single(battery[VOLTAGE]), _single(battery[CHARGE]))
 
 
 @law
 def advance(physics: Physics, command: Array, steps: int) -> bool:
-    """Hold a command for some steps. False after a mishap."""
+    """Hold (n,) thrusts in N for some steps. False if the plant has hit something or failed."""
     engine, body, walls, thrusters, sea, tether, battery, chart, taken = physics
     clear, current, pulled = True, sea.steady, NO_WRENCH
     for _ in range(steps):

@@ -1,7 +1,5 @@
 """The simulated vehicle in its water."""
 
-from typing import Self
-
 import mujoco
 import numpy as np
 
@@ -12,14 +10,12 @@ from rov_common.vehicle.hull import hull_of
 from rov_common.vehicle.lag import lagged
 from rov_common.vehicle.thruster import AsBuilt
 from rov_common.vehicle.vehicle import Vehicle
-from rov_sim.mission import Rehearsal
-from rov_sim.plant.battery import CHARGE, Battery, battery_of, no_battery
+from rov_sim.plant.battery import CHARGE, Battery, no_battery
 from rov_sim.plant.dynamics import Body, Thrusters, sense
 from rov_sim.plant.engine import connect
-from rov_sim.plant.faults import Damage
 from rov_sim.plant.model import build_model
 from rov_sim.plant.physics import Physics, advance, is_flat, is_out_of_tether
-from rov_sim.plant.tether import Tether, pull, tether_of
+from rov_sim.plant.tether import Tether, pull
 from rov_sim.plant.walls import new_walls, touches_wall
 from rov_sim.plant.world import World
 
@@ -43,7 +39,7 @@ def _thrusters_of(vehicle: Vehicle, timestep: float) -> Thrusters:
 
 
 class Plant:
-    """Starts level and at rest."""
+    """A MuJoCo model of a vehicle in a world, which starts at rest at the pose of `start`."""
 
     def __init__(
         self,
@@ -65,7 +61,7 @@ class Plant:
         self.walls = new_walls(world.walls, max(sight, *vehicle.size))
         self.thrusters = _thrusters_of(vehicle, world.timestep)
         self.sea, self.tether = world.sea, tether or Tether()
-        self.battery, self._vehicle = battery or no_battery(), vehicle
+        self.battery = battery or no_battery()
         parts = self.engine, self.body, self.walls, self.thrusters, self.sea
         self.physics = Physics(
             *parts, self.tether, self.battery, world.chart, np.zeros(1, np.int64)
@@ -73,33 +69,17 @@ class Plant:
         if tether:
             pull(tether, self.sea, start)
 
-    @classmethod
-    def at_start_of(cls, mission: Rehearsal) -> Self:
-        vehicle, tether, battery = mission.vehicle, mission.tether, mission.battery
-        return cls(
-            vehicle,
-            mission.world,
-            mission.start,
-            sight=0.0 if mission.sonar.is_disc else mission.sonar.range,
-            tether=tether_of(tether, mission.water_density) if tether else None,
-            battery=battery_of(battery, vehicle) if battery else None,
-        )
-
     @property
     def motion(self) -> Motion:
+        """The true motion of the vehicle now."""
         return sense(self.engine)
 
     def advance(self, command: Array, steps: int) -> bool:
-        """Hold (n,) thrusts in N for some steps. On False, `mishap` says what went wrong."""
+        """Hold (n,) thrusts in N for some steps. On False, `failure` says what went wrong."""
         return advance(self.physics, command, steps)
 
-    def apply_faults(self, damage: Damage) -> None:
-        self.thrusters.lower[:], self.thrusters.upper[:] = (
-            self._vehicle.rated_limits * damage.health
-        )
-        self.thrusters.share[:] = damage.share
-
     def failure(self) -> tuple[Outcome, str]:
+        """The outcome and its cause in words, after `advance` has returned False."""
         for kind, warning in enumerate(self.data.warning):
             if warning.number:
                 text = mujoco.mju_warningText(kind, warning.lastinfo)

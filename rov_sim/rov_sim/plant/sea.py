@@ -17,29 +17,39 @@ _TIDE_STEP = 30.0  # s between the samples of the tide
 
 
 class Gusts(Schema):
+    """The `current.gusts` section of a mission: a first-order Gauss-Markov process."""
+
     speed: float = Field(
-        ge=0, le=MAX_CURRENT / 3, description="Standard deviation, east and north, m/s."
+        ge=0,
+        le=MAX_CURRENT / 3,
+        description="Standard deviation of the gusts, east and north, m/s.",
     )
-    time_constant: Positive = Field(30.0, description="Over which a gust is forgotten, s.")
+    time_constant: Positive = Field(30.0, description="Time over which a gust dies away, s.")
 
 
 class Current(Schema):
+    """The `current` section of a mission. The controller is never told it."""
+
     velocity: tuple[Number, Number, Number] = Field(
-        (0.0, 0.0, 0.0), description="East, north and up, m/s. The controller is never told."
+        (0.0, 0.0, 0.0), description="Velocity of the current: east, north and up, m/s."
     )
     speed: float | None = Field(
-        None, ge=0, le=MAX_CURRENT, description="In place of its east and north: m/s."
+        None,
+        ge=0,
+        le=MAX_CURRENT,
+        description="Speed of the current, m/s. Use it with `direction_deg`, in place of"
+        " `velocity`.",
     )
     direction_deg: Number | None = Field(
-        None, description="The way that `speed` flows, clockwise from north; by default 0."
+        None, description="Way that the current flows, degrees clockwise from north; by default 0."
     )
-    profile: list[Annotated[tuple[Number, ...], Field(min_length=2, max_length=3)]] = Field(
-        [],
+    profile: tuple[Annotated[tuple[Number, ...], Field(min_length=2, max_length=3)], ...] = Field(
+        (),
         max_length=200,
-        description="Rows of a height (negative), the share of the current that flows there and,"
-        " if it veers, the degrees clockwise.",
+        description="How the current changes with depth: rows of a height (m, negative), the share"
+        " of the current that flows there and, if it veers, the degrees clockwise.",
     )
-    gusts: Gusts | None = Field(None, description="A first-order Gauss-Markov process on top.")
+    gusts: Gusts | None = Field(None, description="Random gusts on top of the steady current.")
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -58,6 +68,7 @@ class Current(Schema):
 
     @property
     def steady(self) -> Vec3:
+        """Its velocity with no profile, tide or gust: east, north and up, m/s."""
         if self.speed is None:
             return self.velocity
         way = math.radians(self.direction_deg or 0.0)
@@ -65,6 +76,8 @@ class Current(Schema):
 
 
 class Sea(NamedTuple):
+    """The water's parameters and its state, for `update_current` and `current_at`."""
+
     steady: Vec3  # m/s
     varies: bool
     profile: Array  # (k, 3), rising: a height, and the current there for one that flows east
@@ -77,7 +90,7 @@ class Sea(NamedTuple):
 
 
 def new_sea(current: Current, tide: Tide | None, seconds: float, seed: int) -> Sea:
-    """As it is at the start, for a run of up to so many seconds."""
+    """The water as it is at the start of a run of up to so many seconds."""
     rows = np.array(sorted((*row, 0.0)[:3] for row in current.profile)).reshape(-1, 3)
     turn = rows[:, 1] * np.exp(-1j * np.radians(rows[:, 2]))
     samples = np.zeros((0, 3))
@@ -104,6 +117,7 @@ def new_sea(current: Current, tide: Tide | None, seconds: float, seed: int) -> S
 
 
 def still_water() -> Sea:
+    """Water with no current and no tide."""
     return new_sea(Current(), None, 0.0, 0)
 
 
@@ -126,7 +140,10 @@ def update_current(sea: Sea, step: int, time: float, dt: float) -> None:
 
 @law
 def current_at(sea: Sea, z: float) -> Vec3:
-    """Linear between the rows of the profile, and as the nearest row beyond them."""
+    """The current at a height: east, north and up, m/s. Hull and tether both feel this one.
+
+    It is linear between the rows of the profile, and as the nearest row beyond them.
+    """
     east, north, profile = sea.flow[0], sea.flow[1], sea.profile
     if len(profile) == 0:
         return (east, north, sea.steady[2])

@@ -14,7 +14,7 @@ from pydantic import Field
 from rov_common.arrays import Array
 from rov_common.compiled import large_law
 from rov_common.frames import Motion, Wrench, to_body, to_world
-from rov_common.io.schema import DERIVED, NonNegative, Positive, Schema, Vector
+from rov_common.io.schema import NonNegative, Positive, Schema, Vector
 from rov_common.vectors import ZERO, Vec3, add, add_scaled, cross, dot, norm, scale, subtract
 from rov_sim.plant.sea import Sea, current_at
 
@@ -28,24 +28,34 @@ _PLACES, _WEIGHTS = (
 
 
 class TetherSettings(Schema):
-    length: Positive = Field(le=20_000, description="All that can be paid out, m.")
-    anchor: Vector = Field(
-        (DERIVED, DERIVED, DERIVED),
-        description="Where it enters the water: east, north and up, m; by default at the surface"
-        " over the start.",
+    """The `tether` section of a mission."""
+
+    length: Positive = Field(le=20_000, description="Length of tether that can be paid out, m.")
+    anchor: Vector | None = Field(
+        None,
+        description="Where the tether enters the water: east, north and up, m; by default at the"
+        " surface over the start.",
     )
     attachment: Vector = Field(
-        (0.0, 0.0, 0.0), description="Forward, left and up from the centre of gravity, m."
+        (0.0, 0.0, 0.0),
+        description="Where the tether meets the vehicle: forward, left and up from the centre of"
+        " gravity, m.",
     )
     slack: float = Field(
-        0.1, ge=0.001, le=1, description="The share that is paid out beyond the straight line."
+        0.1, ge=0.001, le=1, description="Extra tether paid out, as a share of the straight line."
     )
-    diameter: float = Field(0.0075, gt=0, le=0.2, description="m.")
-    normal_drag: NonNegative = Field(1.2, le=10, description="Coefficient, on its diameter.")
-    tangential_drag: NonNegative = Field(0.01, le=10, description="The same, on its surface.")
+    diameter: float = Field(0.0075, gt=0, le=0.2, description="Diameter of the tether, m.")
+    normal_drag: NonNegative = Field(
+        1.2, le=10, description="Drag coefficient of the tether across it, on its diameter."
+    )
+    tangential_drag: NonNegative = Field(
+        0.01, le=10, description="Drag coefficient of the tether along it, on its surface area."
+    )
 
 
 class Tether(NamedTuple):
+    """A tether's parameters and its state, for `pull`."""
+
     length: float = 0.0  # m; zero if there is none
     anchor: Vec3 = ZERO
     attachment: Vec3 = ZERO
@@ -57,14 +67,15 @@ class Tether(NamedTuple):
     state: Array = np.zeros(2)  # the metres paid out, and the tension at the vehicle
 
 
-def tether_of(settings: TetherSettings, water_density: float) -> Tether:
+def tether_of(settings: TetherSettings, anchor: Vec3, water_density: float) -> Tether:
+    """A new tether, from an anchor in metres east, north and up."""
     k = math.sqrt(6 * settings.slack)
     for _ in range(8):  # Newton's method; importing SciPy's would take longer than most runs
         k -= (math.sinh(k) - (1 + settings.slack) * k) / (math.cosh(k) - 1 - settings.slack)
     pressure = water_density * settings.diameter / 2
     return Tether(
         length=settings.length,
-        anchor=settings.anchor,
+        anchor=anchor,
         attachment=settings.attachment,
         slack=settings.slack,
         normal_drag=pressure * settings.normal_drag,
@@ -77,7 +88,10 @@ def tether_of(settings: TetherSettings, water_density: float) -> Tether:
 
 @large_law
 def pull(tether: Tether, sea: Sea, motion: Motion) -> Wrench:
-    """The line swings about its anchor with the vehicle, and each part feels the current there."""
+    """The tether's force and moment on the vehicle, in the body frame. It updates `state`.
+
+    The line swings about its anchor with the vehicle, and each part feels the current there.
+    """
     end = add(motion.position, to_world(motion.orientation, tether.attachment))
     velocity, chord = to_world(motion.orientation, motion.velocity), subtract(end, tether.anchor)
     span = max(norm(chord), 1e-9)

@@ -14,11 +14,11 @@ from rov_guidance.coverage.grid import Grid
 from rov_guidance.coverage.sweep import Sweep, passes_so_far
 from rov_guidance.site.chart import seabed_under
 from rov_guidance.site.geometry import line_through
-from rov_sim.mission import Rehearsal
+from rov_sim.scenario import Scenario
 
 
 def percent(share: float) -> str:
-    """Rounded down, so that only full coverage reads as 100 %."""
+    """A share as a percentage, rounded down so that only full coverage reads as 100 %."""
     return f"{math.floor(share * 1000 + 1e-9) / 10:.1f} %"
 
 
@@ -34,6 +34,8 @@ _UPPER_LIMITS = {"tether_tension"}
 
 @dataclass(frozen=True)
 class Verdict:
+    """Whether one requirement was met, in the unit of its key under `requirements`."""
+
     name: str
     required: float
     achieved: float
@@ -49,46 +51,50 @@ class Verdict:
 
 
 class GroundCoverage:
+    """The ground that a dive has covered, as a copy that later marking does not change."""
+
     def __init__(
         self,
-        settings: Rehearsal,
+        scenario: Scenario,
         grid: Grid,
         sweep: Sweep,
         before_infill: CoverageMap | None = None,
     ) -> None:
-        self.settings, self.passes, self.before_infill = (
-            settings,
+        self.scenario, self.passes, self.before_infill = (
+            scenario,
             passes_so_far(grid, sweep),
             before_infill,
         )
-        self.map = settings.coverage_map(grid._replace(passes=self.passes), Sweep())
+        self.map = scenario.swath.coverage_map(grid._replace(passes=self.passes), Sweep())
 
     @cached_property
     def reachable(self) -> Mask | None:
-        """None if every cell is."""
-        return None if self.settings.is_plain else self.map.mask_of(self.settings.layout.reachable)
+        """The cells that the sonar can reach, or None if it can reach them all."""
+        plan = self.scenario.plan
+        return self.map.mask_of(plan.layout.reachable) if plan.lane_offsets is None else None
 
     @cached_property
     def gaps(self) -> list[shapely.Polygon]:
+        """Each patch of uncovered ground in metres east and north, the largest first."""
         return self.map.gaps()
 
     def figures(self) -> dict[str, float]:
-        """Under their names in summary.json."""
-        area, share = self.settings.outline.area.area, self.map.share
+        """The shares and areas of coverage, under their names in summary.json."""
+        area, share = self.scenario.site.outline.area.area, self.map.share
         return {
             "coverage": share,
             "coverage_of_reachable": self.map.within(self.reachable).share,
             "coverage_before_infill": self.before_infill.share if self.before_infill else share,
             "area_m2": area,
-            "unreachable_m2": self.settings.unreachable_area,
+            "unreachable_m2": self.scenario.plan.unreachable_area,
         }
 
     def verdicts(self, **measured: float | None) -> list[Verdict]:
-        """On coverage, and on whichever other requirements were measured."""
+        """The verdict on coverage, and on each other requirement whose figure is given."""
         achieved = {"coverage": self.map.share, **measured}
         return [
             Verdict(name, need, got, got <= need if name in _UPPER_LIMITS else got >= need)
-            for name, need in self.settings.requirements
+            for name, need in self.scenario.mission.requirements
             if need is not None and (got := achieved.get(name)) is not None
         ]
 
@@ -106,12 +112,12 @@ def coverage_figures(figures: dict[str, float]) -> list[tuple[str, str]]:
     return shown
 
 
-def least_clearance(settings: Rehearsal, positions: Array, rise: Array | float = 0.0) -> float:
-    """From a (k, 3) track to the seabed and the walls, the tide having risen by `rise`."""
+def least_clearance(scenario: Scenario, positions: Array, rise: Array | float = 0.0) -> float:
+    """The least distance from a (k, 3) track to bed and walls, m, on a tide risen by `rise`."""
     if not len(positions):
         return 0.0
-    least = float(np.min(positions[:, 2] + rise - seabed_under(settings.chart, positions)))
-    if not (walls := settings.walls).is_empty:
+    least = float(np.min(positions[:, 2] + rise - seabed_under(scenario.site.chart, positions)))
+    if not (walls := scenario.plan.walls).is_empty:
         shapely.prepare(walls)
         line = line_through(positions[:, :2])
         least = min(least, shapely.shortest_line(walls, line).length)

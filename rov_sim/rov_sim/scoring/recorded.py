@@ -9,7 +9,7 @@ from rov_common.arrays import Array
 from rov_common.errors import InputError
 from rov_guidance.formats.dives import Dive
 from rov_guidance.site.chart import seabed_under
-from rov_sim.mission import Rehearsal
+from rov_sim.scenario import Scenario
 
 _AFLOAT = 0.3  # m under the depth at which the hull is awash
 _STEADY = 0.03  # m of noise that a track may keep
@@ -33,9 +33,9 @@ def _averaged(time: Array, points: Array, seconds: float) -> Array:
     return np.asarray(points[0] + (sums[stop] - sums[first]) / (stop - first)[:, None])
 
 
-def _rise_of_tide(mission: Rehearsal, dive: Dive) -> Array:
+def _rise_of_tide(scenario: Scenario, dive: Dive) -> Array:
     """At each fix, since `tide.start`. A log with no date is taken to begin then."""
-    tide, seconds = mission.tide, dive.time - dive.time[0]
+    tide, seconds = scenario.mission.tide, dive.time - dive.time[0]
     if not tide:
         return np.zeros(len(seconds))
     if dive.started:
@@ -43,24 +43,27 @@ def _rise_of_tide(mission: Rehearsal, dive: Dive) -> Array:
             raise InputError(f"{dive.name}: the tide table does not cover {dive.started:%F %R} UTC")
         seconds += dive.started.timestamp() - tide.start.timestamp()
     heights = tide.at(seconds)[:, 0]
-    return np.asarray(heights - (tide.start_height if mission.seabed_is_given else heights[0]))
+    return np.asarray(heights - (tide.start_height if scenario.site.is_charted else heights[0]))
 
 
 class RecordedDive:
-    """Its `stretches` are unbroken rows of time, position and attitude, all under water."""
+    """A dive's log, made ready to score against a mission.
 
-    def __init__(self, mission: Rehearsal, dive: Dive) -> None:
-        self.dive, self._mission = dive, mission
+    Its `stretches` are unbroken rows of time (s), position (m) and attitude (rad), all under water.
+    """
+
+    def __init__(self, scenario: Scenario, dive: Dive) -> None:
+        self.dive, self._scenario = dive, scenario
         position = dive.position.copy()
-        rise = _rise_of_tide(mission, dive)
-        bed = seabed_under(mission.chart, position) - rise
-        self._planned = mission.flying_depth(bed) - bed
+        rise = _rise_of_tide(scenario, dive)
+        bed = seabed_under(scenario.site.chart, position) - rise
+        self._planned = scenario.site.flying_depth(bed) - bed
         # A column of zeros is a depth that was not measured.
         logged = position[:, 2] if np.nan_to_num(position[:, 2]).any() else bed * np.nan
-        awash = mission.surface_depth - _AFLOAT
+        awash = scenario.site.surface_depth - _AFLOAT
         self._afloat = (logged > awash) & (bed + self._planned < awash - _AFLOAT)
         # A logged depth only gives an altitude over a known bed.
-        self._assumed = np.isnan(logged) | (not mission.seabed_is_given)
+        self._assumed = np.isnan(logged) | (not scenario.site.is_charted)
         position[:, 2] = np.where(self._assumed, bed + self._planned, logged)
         self._altitudes = position[:, 2] - bed
         position[:, 2] += rise  # the chart lies where it did at the tide's start
@@ -94,13 +97,17 @@ class RecordedDive:
         return len(both) > 2 and bool(np.median(both) < 0.05 + 3 * (self._noise + other._noise))
 
     def warnings(self) -> list[str]:
-        mission, name, under = self._mission, self.dive.name, ~self._afloat
+        """Sentences on what makes the score of this log doubtful."""
+        scenario, name, under = self._scenario, self.dive.name, ~self._afloat
         fixes = shapely.multipoints(self.dive.position[:, :2])
-        needs_altitude = not mission.sonar.is_disc or mission.requirements.clearance is not None
+        needs_altitude = (
+            scenario.mission.sonar_model.rays > 0
+            or scenario.mission.requirements.clearance is not None
+        )
         ratio = float(np.median((self._altitudes / self._planned)[under])) if under.any() else 1.0
         found = {
             f"{name} never comes within a swath of the area.": not shapely.dwithin(
-                mission.outline.area, fixes, mission.swath_width
+                scenario.site.outline.area, fixes, scenario.swath.width
             ),
             f"{name} is afloat for {self._afloat.mean():.0%} of its fixes, which do not count.": (
                 self._afloat.mean() > 0.2
@@ -118,6 +125,7 @@ class RecordedDive:
         return [text for text, applies in found.items() if applies]
 
     def figures(self) -> dict[str, object]:
+        """This log's entry under `logs` in summary.json."""
         dive = self.dive
         return {
             "name": dive.name,

@@ -10,10 +10,9 @@ from rov_common.frames import Motion, to_body, turned
 from rov_common.vectors import ZERO
 from rov_guidance.coverage.grid import Grid
 from rov_guidance.coverage.sweep import Sweep, cover, finish
-from rov_sim.mission import Rehearsal
 from rov_sim.plant.engine import Engine
-from rov_sim.plant.plant import Plant
 from rov_sim.plant.walls import Walls
+from rov_sim.scenario import Scenario
 from rov_sim.scoring.coverage import GroundCoverage
 from rov_sim.sensors.sonar import Fan, fan_of, ping
 
@@ -35,21 +34,21 @@ def _replay(engine: Engine, walls: Walls, fan: Fan, grid: Grid, sweep: Sweep, ro
     return sweep
 
 
-def _rows(mission: Rehearsal, stretch: Array) -> Array:
-    """For `_replay`: at its fixes for the disc, and else at its pings."""
+def _rows(scenario: Scenario, stretch: Array) -> Array:
+    """For `_replay`: at its pings, or at its fixes if the sonar makes none."""
     at = time = stretch[:, 0]
-    if not mission.sonar.is_disc:
-        at = np.arange(time[0], time[-1] + 1e-9, 1 / mission.sonar.ping_rate)
+    if rate := scenario.mission.sonar_model.ping_rate:
+        at = np.arange(time[0], time[-1] + 1e-9, 1 / rate)
     before, after = (np.interp(at + way * _TURN_WINDOW / 2, time, stretch[:, 6]) for way in (-1, 1))
     columns = [np.interp(at, time, column) for column in stretch[:, 1:].T]
     return np.column_stack([*columns, (after - before) / _TURN_WINDOW])
 
 
-def replay(mission: Rehearsal, stretches: Iterable[Array]) -> GroundCoverage:
-    """Each stretch is unbroken rows of time, position and attitude."""
-    plant, fan = Plant.at_start_of(mission), fan_of(mission.sonar)
-    grid, sweep = mission.empty_grid(), Sweep()
+def replay(scenario: Scenario, stretches: Iterable[Array]) -> GroundCoverage:
+    """The ground seen along stretches of track, each with rows of time, position and attitude."""
+    plant, fan = scenario.build_plant(), fan_of(scenario.mission.sonar_model)
+    grid, sweep = scenario.swath.empty_grid(), Sweep()
     for stretch in stretches:
-        sweep = _replay(plant.engine, plant.walls, fan, grid, sweep, _rows(mission, stretch))
+        sweep = _replay(plant.engine, plant.walls, fan, grid, sweep, _rows(scenario, stretch))
         sweep = sweep.after_a_gap(grid)
-    return GroundCoverage(mission, grid, sweep)
+    return GroundCoverage(scenario, grid, sweep)

@@ -10,10 +10,11 @@ from rov_allocation.curves import curves_of
 from rov_common.arrays import Array
 from rov_common.outcome import Outcome, RunStatus
 from rov_guidance.coverage.coverage_map import CoverageMap
-from rov_guidance.guidance.legs import route_length
+from rov_guidance.guidance.legs import build_legs, route_length
 from rov_guidance.planner.plan import Plan
 from rov_guidance.site.chart import seabed_under
 from rov_sim.mission import Mission
+from rov_sim.scenario import Scenario
 from rov_sim.scoring.cautions import cautions
 from rov_sim.scoring.coverage import (
     GroundCoverage,
@@ -42,7 +43,7 @@ _AT_LAUNCH = 0.5  # m; this near, the vehicle may be diving or surfacing
 
 @dataclass(frozen=True)
 class Summary:
-    """The keys of summary.json."""
+    """The outcome and figures of a run, under their names in summary.json."""
 
     outcome: Outcome
     message: str
@@ -72,7 +73,7 @@ class Summary:
     source: str
 
     def figures(self) -> list[tuple[str, str]]:
-        """Labelled and rounded, for people."""
+        """The main figures, labelled and rounded for people."""
         optional: dict[str, tuple[Callable[[float], str], float | None]] = {
             "Navigation error": ("{:.2f} m at worst".format, self.position_error_peak_m or None),
             "Battery left": (percent, self.battery_left),
@@ -100,7 +101,10 @@ class Summary:
 
 @dataclass(frozen=True)
 class Result:
-    mission: Mission
+    """All that a run came to."""
+
+    scenario: Scenario
+    mission: Mission  # with every value that was used, derived ones included
     summary: Summary
     plan: Plan
     track: Array  # with the columns of `track_columns`
@@ -108,34 +112,47 @@ class Result:
     believed: CoverageMap | None  # None if navigation is perfect
 
     def column(self, name: str) -> Array:
-        return self.track[:, track_columns(self.mission).index(name)]
+        """One column of the track, by its heading in track.csv."""
+        return self.track[:, track_columns(self.scenario).index(name)]
 
 
-def _optional_columns(mission: Mission) -> list[str]:
-    has = {"believed": mission.navigation, "tether": mission.tether, "battery": mission.battery}
+def _optional_columns(scenario: Scenario) -> list[str]:
+    has = {
+        "believed": scenario.mission.navigation,
+        "tether": scenario.mission.tether,
+        "battery": scenario.mission.battery,
+    }
     return [name for name in OPTIONAL_COLUMNS if has[name.partition("_")[0]]]
 
 
-def track_columns(mission: Mission) -> list[str]:
+def track_columns(scenario: Scenario) -> list[str]:
+    """The headings of a mission's track, in order."""
     # The prefix also keeps a thruster's name from reading as a spreadsheet formula.
-    thrusts = [f"thrust_{name}_n" for name in mission.vehicle.thruster_names]
-    return [*TRACK_COLUMNS, *thrusts, *_optional_columns(mission)]
+    thrusts = [f"thrust_{name}_n" for name in scenario.mission.vehicle.thruster_names]
+    return [*TRACK_COLUMNS, *thrusts, *_optional_columns(scenario)]
 
 
-def blank_scoresheet(mission: Mission, seconds: float) -> Scoresheet:
-    period = mission.control_period
-    row_interval = math.floor(_LONGEST_ROW_INTERVAL / period + 1e-9) * mission.period_ns / 1e9
-    rows, columns = math.ceil(seconds / row_interval) + 3, len(track_columns(mission))
-    grid = mission.empty_grid()
-    believed = mission.empty_grid() if mission.navigation else grid._replace(passes=grid.passes[:0])
+def blank_scoresheet(scenario: Scenario, seconds: float) -> Scoresheet:
+    """A scoresheet with empty grids, and room for a track of so many seconds."""
+    period = scenario.mission.control_period
+    row_interval = (
+        math.floor(_LONGEST_ROW_INTERVAL / period + 1e-9) * scenario.mission.period_ns / 1e9
+    )
+    rows, columns = math.ceil(seconds / row_interval) + 3, len(track_columns(scenario))
+    grid = scenario.swath.empty_grid()
+    believed = (
+        scenario.swath.empty_grid()
+        if scenario.mission.navigation
+        else grid._replace(passes=grid.passes[:0])
+    )
     return Scoresheet(
-        curves=curves_of(mission.vehicle),
+        curves=curves_of(scenario.mission.vehicle),
         grid=grid,
         # Pages of zeros take no memory until they are written to.
         track=np.zeros((rows, columns)),
         row_interval=row_interval,
         believed_grid=believed,
-        optional=np.array([*map(OPTIONAL_COLUMNS.index, _optional_columns(mission))], np.int64),
+        optional=np.array([*map(OPTIONAL_COLUMNS.index, _optional_columns(scenario))], np.int64),
         newest=np.zeros(columns - len(TRACK_COLUMNS)),
     )
 
@@ -149,48 +166,54 @@ def track_so_far(sheet: Scoresheet, score: Score) -> Array:
 
 
 def summarise(
+    scenario: Scenario,
     mission: Mission,
     sheet: Scoresheet,
     score: Score,
-    standing: RunStatus,
+    status: RunStatus,
     plan: Plan,
     before_infill: CoverageMap | None,
 ) -> Result:
-    """The result so far. The run can go on afterwards, unaffected."""
+    """The result so far of flying `mission`. The run can go on afterwards, unaffected."""
     track = track_so_far(sheet, score)
-    legs = mission.legs_through((plan if len(plan.points) > 1 else mission.plan).points)
-    columns = dict(zip(track_columns(mission), track.T, strict=True))
-    pace = mission.cruise_speed, mission.capability.top_speed, mission.acceleration
+    points = (plan if len(plan.points) > 1 else scenario.plan.outbound).points
+    legs = build_legs(points, scenario.route.pace)
+    columns = dict(zip(track_columns(scenario), track.T, strict=True))
+    pace = (
+        scenario.tuning.cruise_speed,
+        scenario.tuning.capability.top_speed,
+        scenario.tuning.acceleration,
+    )
     slow = compare_with_plan(legs, track, *pace)
     believed, believed_map = track, None
-    if mission.navigation:
+    if scenario.mission.navigation:
         believed = track[:, : len(TRACK_COLUMNS)].copy()
         believed[:, 1:4] = np.column_stack([columns[name] for name in OPTIONAL_COLUMNS[:3]])
-        believed_map = mission.coverage_map(sheet.believed_grid, score.believed_sweep)
+        believed_map = scenario.swath.coverage_map(sheet.believed_grid, score.believed_sweep)
         slow = compare_with_plan(legs, believed, *pace)  # it brakes where it believes a corner is
 
-    tide, tether = mission.tide, mission.tether
+    tide, tether = scenario.mission.tide, scenario.mission.tether
     rise = tide.at(track[:, TIME])[:, 0] - tide.start_height if tide else np.zeros(len(track))
-    ground = GroundCoverage(mission, sheet.grid, score.sweep, before_infill)
-    clearance = least_clearance(mission, track[:, 1:4], rise)
+    ground = GroundCoverage(scenario, sheet.grid, score.sweep, before_infill)
+    clearance = least_clearance(scenario, track[:, 1:4], rise)
     charge = tension = reserve = None
-    if mission.battery:
-        charge = float(columns["battery_left"].min(initial=mission.battery.charge))
+    if scenario.mission.battery:
+        charge = float(columns["battery_left"].min(initial=scenario.mission.battery.charge))
     if tether:
         tension = float(columns["tether_tension_n"].max(initial=0.0))
         reserve = max(tether.length - float(columns["tether_length_m"].max(initial=0.0)), 0.0)
     verdicts = ground.verdicts(
         clearance=clearance, battery_reserve=charge, tether_reserve=reserve, tether_tension=tension
     )
-    depth_error = _depth_error(mission, track[:, 1:4], believed[:, 1:3], rise)
+    depth_error = _depth_error(scenario, track[:, 1:4], believed[:, 1:3], rise)
     tilt = math.degrees(math.acos(max(score.least_upright, -1.0)))
     cross_track = track[:, CROSS_TRACK]
     summary = Summary(
-        outcome=standing.outcome,
-        message=standing.message,
-        passed=standing.outcome is Outcome.COMPLETED and all(each.passed for each in verdicts),
+        outcome=status.outcome,
+        message=status.message,
+        passed=status.outcome is Outcome.COMPLETED and all(each.passed for each in verdicts),
         requirements=verdicts,
-        warnings=cautions(mission) + _shortfalls(mission, score.time, *slow, depth_error, tilt),
+        warnings=cautions(scenario) + _shortfalls(scenario, score.time, *slow, depth_error, tilt),
         cross_track_rms_m=math.sqrt(float(np.square(cross_track).sum()) / max(len(track), 1)),
         cross_track_peak_m=float(np.abs(cross_track).max(initial=0.0)),
         depth_error_peak_m=depth_error,
@@ -211,19 +234,19 @@ def summarise(
         source="simulated",
         **ground.figures(),
     )
-    return Result(mission, summary, plan, track, ground, believed_map)
+    return Result(scenario, mission, summary, plan, track, ground, believed_map)
 
 
-def _depth_error(mission: Mission, positions: Array, believed: Array, rise: Array) -> float:
-    wanted = mission.flying_depth(seabed_under(mission.chart, positions) - rise)
+def _depth_error(scenario: Scenario, positions: Array, believed: Array, rise: Array) -> float:
+    wanted = scenario.site.flying_depth(seabed_under(scenario.site.chart, positions) - rise)
     errors = np.abs(positions[:, 2] - wanted)
-    if mission.launch:
-        errors = errors[np.hypot(*(believed - mission.launch).T) > _AT_LAUNCH]
+    if scenario.mission.launch:
+        errors = errors[np.hypot(*(believed - scenario.mission.launch).T) > _AT_LAUNCH]
     return float(errors.max(initial=0.0))
 
 
 def _shortfalls(
-    mission: Mission,
+    scenario: Scenario,
     duration: float,
     slow_time: float,
     slow_distance: float,
@@ -233,16 +256,16 @@ def _shortfalls(
     found = []
     if slow_time > max(_SLOW_TOLERANCE * duration, 1.0):
         found.append(
-            f"The vehicle did not hold the cruise_speed of {mission.cruise_speed:.3g} m/s: for"
-            f" {slow_time:.0f} s it made {slow_distance / slow_time:.2f} m/s."
+            f"The vehicle did not hold the cruise_speed of {scenario.tuning.cruise_speed:.3g} m/s:"
+            f" for {slow_time:.0f} s it made {slow_distance / slow_time:.2f} m/s."
         )
     if depth_error > _DEPTH_TOLERANCE:
-        key = "target_altitude" if mission.target_altitude else "target_depth"
+        key = "target_altitude" if scenario.site.target_altitude else "target_depth"
         found.append(
-            f"The vehicle did not hold the {key} of {getattr(mission, key):g} m: it strayed by up"
-            f" to {depth_error:.2f} m."
+            f"The vehicle did not hold the {key} of {getattr(scenario.site, key):g} m: it strayed"
+            f" by up to {depth_error:.2f} m."
         )
-    if mission.tide and duration > mission.tide.seconds_left:
+    if scenario.mission.tide and duration > scenario.mission.tide.seconds_left:
         found.append("The dive outlasted the tide table, whose last row was then held.")
     if tilt > _TILT_TOLERANCE_DEG:
         found.append(f"The vehicle did not stay level: it tilted by up to {tilt:.0f}°.")

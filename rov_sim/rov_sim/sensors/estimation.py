@@ -1,4 +1,4 @@
-"""What the vehicle believes in the direct loop: its sensors, wired straight to its estimator."""
+"""The simulated sensors, wired straight to the Kalman filter as the direct loop has them."""
 
 import math
 
@@ -11,21 +11,14 @@ from rov_guidance.navigation.estimator import (
     take,
 )
 from rov_guidance.navigation.suite import FIRST_CHANNEL
-from rov_sim.plant.engine import Engine
-from rov_sim.sensors.sensors import Sensors, measure
+from rov_sim.sensors.sensors import Sensors
 
 
 @large_law
-def believe(
-    sensors: Sensors,
-    estimator: Estimator,
-    state: EstimatorState,
-    engine: Engine,
-    cycle: int,
-    truth: Motion,
+def estimate_from_readings(
+    sensors: Sensors, estimator: Estimator, state: EstimatorState, cycle: int
 ) -> tuple[EstimatorState, Motion, float]:
-    """The estimated motion and altitude."""
-    measure(sensors, engine, cycle, truth)
+    """File the readings that arrived in this cycle, and estimate the motion and altitude (m)."""
     for sensor in range(len(sensors.streams)):
         first, end = FIRST_CHANNEL[sensor], FIRST_CHANNEL[sensor + 1]
         if math.isfinite(sensors.arrived[first]):

@@ -9,7 +9,7 @@ from rov_common.compiled import large_law, law
 from rov_common.frames import Motion, to_world
 from rov_common.vectors import scale
 from rov_guidance.coverage.ping import Soundings
-from rov_guidance.coverage.sonar import Sonar
+from rov_guidance.coverage.sonar import SonarModel
 from rov_sim.plant.engine import Engine, altitude_of, range_to_seabed
 from rov_sim.plant.walls import Walls, range_to_wall, refresh
 
@@ -17,31 +17,30 @@ _JUST_IN_RANGE = 0.9999
 
 
 class Fan(NamedTuple):
-    """It lies across the track, and points down from the centre of gravity."""
+    """A sonar's rays. They lie across the track, and point down from the centre of gravity."""
 
-    is_sidescan: bool
-    edge: float  # rad from straight down: a multibeam's outer edge, or a side-scan's inner one
+    inner_angle: float  # rad from straight down
+    outer_angle: float
+    is_spaced_on_ground: bool
     range: float  # m
-    soundings: Soundings  # of the last ping, from right to left; empty for the disc
+    soundings: Soundings  # of the last ping, from right to left; empty if it casts no rays
 
 
-def fan_of(sonar: Sonar) -> Fan:
-    is_sidescan = sonar.type == "sidescan"
-    # A side-scan has an empty sounding between its two sides.
-    count = 0 if sonar.is_disc else sonar.beams | is_sidescan
-    edge = math.radians(sonar.nadir_gap_deg if is_sidescan else sonar.opening_deg) / 2
-    soundings = np.full((count, 3), np.nan, np.float32)
-    return Fan(is_sidescan, edge, sonar.range, soundings)
+def fan_of(sonar: SonarModel) -> Fan:
+    """The fan of a sonar that has not yet pinged."""
+    soundings = np.full((sonar.rays, 3), np.nan, np.float32)
+    angles = sonar.inner_angle, sonar.outer_angle
+    return Fan(*angles, sonar.is_spaced_on_ground, sonar.range, soundings)
 
 
 @law
 def _beam_angle(fan: Fan, index: int, altitude: float) -> float:
-    """Left of straight down. A side-scan's spread evenly over level ground, to its range."""
+    """Radians left of straight down, or NaN for a ray that is not cast."""
     middle = (len(fan.soundings) - 1) / 2
-    if not fan.is_sidescan:
-        return fan.edge * (index - middle) / middle
+    if not fan.is_spaced_on_ground:
+        return fan.outer_angle * (index - middle) / middle
     near, far = (
-        altitude * math.tan(fan.edge),
+        altitude * math.tan(fan.inner_angle),
         math.sqrt((_JUST_IN_RANGE * fan.range) ** 2 - altitude**2),
     )
     if index == middle or not far > near:
@@ -52,10 +51,10 @@ def _beam_angle(fan: Fan, index: int, altitude: float) -> float:
 
 @large_law
 def ping(engine: Engine, walls: Walls, fan: Fan, motion: Motion) -> None:
-    """Fill the fan's soundings."""
+    """Cast every ray from this pose, and fill the fan's soundings in the body frame, m."""
     position, soundings = motion.position, fan.soundings
     refresh(walls, position)
-    altitude = altitude_of(engine, position) if fan.is_sidescan else 0.0
+    altitude = altitude_of(engine, position) if fan.is_spaced_on_ground else 0.0
     for i in range(len(soundings)):
         angle, distance = _beam_angle(fan, i, altitude), math.inf
         beam = (0.0, math.sin(angle), -math.cos(angle))

@@ -15,7 +15,7 @@ from rov_common.roles import SURVEY_PACKAGE_OF
 from rov_interfaces.msg import Setpoint
 from rov_sim.direct import fly
 from rov_sim.mission import Mission
-from rov_sim.output.gis import summary_json
+from rov_sim.output.summary import summary_json
 
 pytestmark = pytest.mark.live
 

@@ -15,7 +15,7 @@ from rov_sim.campaign.settings import Campaign
 from rov_sim.campaign.sweeps import START, write_time
 from rov_sim.campaign.table import FAILED
 from rov_sim.cli.terminal import Table
-from rov_sim.mission import Mission
+from rov_sim.scenario import Scenario
 from rov_sim.scoring.coverage import percent
 
 _SPREAD = {"least": 0, "p5": 5, "median": 50, "p95": 95, "most": 100}
@@ -23,9 +23,10 @@ _MOST_INPUTS = 3  # named for each figure
 
 
 class Findings:
-    def __init__(self, campaign: Campaign, sample: Sample, mission: Mission) -> None:
-        """`mission` is that of any run."""
-        self.campaign, self.sample, self.mission = campaign, sample, mission
+    """The chance of a pass, its causes and the inputs that matter. `scenario` is any run's."""
+
+    def __init__(self, campaign: Campaign, sample: Sample, scenario: Scenario) -> None:
+        self.campaign, self.sample, self.scenario = campaign, sample, scenario
         self.chance = chance_of(int(sample.passed.sum()), len(sample.passed))
         self.causes = sample.count_causes()
         self.effects = effects_in(sample)
@@ -36,25 +37,27 @@ class Findings:
 
     @property
     def is_finished(self) -> bool:
+        """Whether every run of the campaign has its row."""
         return self.chance.runs == self.campaign.runs
 
     @cached_property
     def ranked_inputs(self) -> list[str]:
-        """By their effect on passing, and then on the figures."""
+        """The inputs that vary, ordered by their effect on passing and then on the figures."""
         names = [effect.input for found in self.effects.values() for effect in found]
         names += [name for name, factor in self.sample.factors.items() if factor.varies]
         return list(dict.fromkeys(names))
 
     @cached_property
     def starts(self) -> dict[datetime, list[int]]:
-        """Empty unless the tide's start is on the grid."""
-        variation, tide = self.campaign.vary.get(START), self.mission.tide
+        """The runs flown at each start of the tide; empty unless that start is swept."""
+        variation, tide = self.campaign.vary.get(START), self.scenario.mission.tide
         if not (variation and variation.choices and tide):
             return {}
         return runs_by_start(self.campaign, self.chance.runs, tide)
 
     @cached_property
     def windows(self) -> list[Window]:
+        """The go and no-go spans of a swept start, in order."""
         return windows_of(self.starts, self.sample, self.campaign.go_threshold)
 
     def summary(self) -> dict[str, Any]:
@@ -78,6 +81,7 @@ class Findings:
         }
 
     def headline(self) -> list[tuple[str, str]]:
+        """The count and the chance of a pass, labelled for people."""
         chance = self.chance
         high = percent(math.ceil(chance.high * 1000) / 1000)  # rounded outwards, as the low one is
         return [
@@ -86,29 +90,31 @@ class Findings:
             (f"{CONFIDENCE * 100:.0f} % interval", f"{percent(chance.low)} to {high}"),
         ]
 
-    def warnings(self) -> list[str]:
+    def warnings(self, going_on: str = "The same command carries on.") -> list[str]:
+        """Sentences on what limits the findings. `going_on` is the advice if it was stopped."""
         found = []
         if not self.is_finished:
             found.append(
-                f"Stopped after {self.chance.runs:,} of {self.campaign.runs:,} runs."
-                " The same command carries on."
+                f"Stopped after {self.chance.runs:,} of {self.campaign.runs:,} runs. {going_on}"
             )
-        for row in [each for each in self.sample.examples if each["cause"] == FAILED][:1]:
+        if row := next((each for each in self.sample.examples if each["cause"] == FAILED), None):
             found.append(
                 f"{self.causes[FAILED]:,} of the runs could not be flown, and count as not passing."
                 f" The first is run {row['index']}: {row['message']}"
             )
-        if all(required is None for _, required in self.mission.requirements):
+        if all(required is None for _, required in self.scenario.mission.requirements):
             found.append("The mission has no requirements, so a run passes if it completes.")
         return found
 
     def cause_table(self) -> Table:
+        """How many runs each cause kept from passing."""
         rows = [
             [cause, f"{n:,}", percent(n / self.chance.runs)] for cause, n in self.causes.items()
         ]
         return Table("Limiting causes", ["Cause", "Runs", "Share"], rows)
 
     def effect_table(self) -> Table:
+        """The inputs that explain most of the spread of passing and of each figure."""
         rows = [
             [name, ", ".join(f"{e.input} ({e.share * 100:.0f} %)" for e in found[:_MOST_INPUTS])]
             for name, found in self.effects.items()
@@ -121,10 +127,12 @@ class Findings:
         return Table("Which inputs matter", headings, rows, (0, 1))
 
     def spread_table(self) -> Table:
+        """The least, the most and three percentiles of each figure."""
         rows = [[name, *(f"{v:,.5g}" for v in values)] for name, values in self.spreads.items()]
         return Table("Figures", ["Figure", "Least", "5 %", "Median", "95 %", "Most"], rows)
 
     def window_table(self) -> Table:
+        """The go and no-go spans of a swept start, each with its limiting cause."""
         rows = [
             [
                 "go" if each.go else "NO-GO",

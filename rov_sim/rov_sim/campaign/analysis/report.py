@@ -25,7 +25,8 @@ def _responses(findings: Findings) -> dict[str, bytes]:
 
 
 def render_report(bundle: Bundle, findings: Findings) -> str:
-    sample, tide = findings.sample, findings.mission.tide
+    """The HTML of a campaign's report."""
+    sample, tide = findings.sample, findings.scenario.mission.tide
     return render_page(
         Path(__file__).with_name("report.html.jinja"),
         findings=findings,

@@ -111,7 +111,7 @@ def sample_of(campaign: Campaign, rows: Iterable[dict[str, str]]) -> Sample:
         for name, column in columns.items():
             try:
                 column.append(float(row[name]))
-            except ValueError:
+            except (KeyError, ValueError):  # another version's table may lack the column
                 column.append(math.nan)
     figures = {name: np.frombuffer(column) for name, column in columns.items()}
     return Sample(

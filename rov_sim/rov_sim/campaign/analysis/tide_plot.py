@@ -22,7 +22,7 @@ def draw_windows(findings: Findings, tide: Tide) -> bytes:
     starts = np.array([time.timestamp() for time in findings.starts])
     half = np.diff(starts) / 2 if len(starts) > 1 else np.array([600.0])
     edges = np.r_[starts[0] - half[0], starts[:-1] + half, starts[-1] + half[-1]]
-    end = max(edges[-1], starts[-1] + findings.mission.predicted_duration)
+    end = max(edges[-1], starts[-1] + findings.scenario.route.predicted_duration)
     times = np.linspace(edges[0], end, _POINTS).clip(*tide.table.seconds[[0, -1]])
     height, east, north = tide.at(times - tide.start.timestamp()).T
 

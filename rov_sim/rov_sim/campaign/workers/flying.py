@@ -7,17 +7,18 @@ from pathlib import Path
 from rov_common.errors import RovError
 from rov_sim.campaign.bundle import Bundle
 from rov_sim.campaign.table import failure, results_of, row
-from rov_sim.direct import Flight, fly
-from rov_sim.mission import Mission
+from rov_sim.direct import fly
+from rov_sim.scenario import Scenario
+from rov_sim.simulation import Simulation
 
 
 def without_folder(text: str, folder: Path) -> str:
-    """A message should not depend on where a worker keeps its files."""
+    """A message with a folder left out, so that it is the same wherever a worker keeps files."""
     return text.replace(f"{folder}{os.sep}", "")
 
 
 def fly_row(bundle: Bundle, folder: Path, index: int) -> bytes:
-    """Its line of runs.csv, whatever becomes of it. `folder` holds the bundle's files."""
+    """Fly one run and give its line of runs.csv, even if it fails. `folder` holds its files."""
     try:
         results = results_of(fly(bundle.mission(bundle.campaign.run(index), folder)).summary)
     except Exception as error:
@@ -26,8 +27,7 @@ def fly_row(bundle: Bundle, folder: Path, index: int) -> bytes:
     return row(bundle.campaign, index, results)
 
 
-def compile_laws(mission: Mission) -> None:
+def compile_laws(scenario: Scenario) -> None:
     """Fill Numba's cache, so that the workers do not each compile."""
-    fly(Mission.load("basic", ["timeout_seconds=1"]))
     with suppress(Exception):  # the run's own row will say what went wrong
-        Flight(mission).advance(until=0.0)
+        Simulation(scenario).result()

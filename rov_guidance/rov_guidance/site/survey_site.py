@@ -1,0 +1,145 @@
+"""The site stage: a mission's outline and chart, read, and the height at which to fly over them."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+from rov_common.arrays import Array
+from rov_common.errors import InputError
+from rov_common.io.schema import BadKeyError
+from rov_guidance.formats.outlines import Outline
+from rov_guidance.settings import SurveySettings
+from rov_guidance.site.chart import Bounds, Chart, sample_points, seabed_under
+from rov_guidance.site.geometry import Rectangle
+
+_DEFAULT_DEPTH, _DEFAULT_SEABED = -5.0, -20.0  # m
+_DEFAULT_KEEL_CLEARANCE = 5.0  # m
+_CHART_MARGIN = 60.0  # m round the area, for turns, transits and the sonar's reach
+
+
+@dataclass(frozen=True, eq=False)
+class SurveySite:
+    """Where a survey is. Places are metres east and north, and heights are up from the surface."""
+
+    outline: Outline
+    extent: Rectangle  # the rectangular area, or the rectangle that bounds the outline
+    standoff: float | None  # m from walls; None for a rectangle in open water
+    chart: Chart  # as it lies under the surface at the start
+    is_charted: bool  # False if the mission gives no bed, and a level one is assumed
+    has_data: NDArray[np.bool_] | None  # at each of the chart's samples, if it is from a file
+    seabed_heights: Array  # (k,), m: at points spread over the area
+    target_depth: float | None  # m; one of these two is None
+    target_altitude: float | None  # m
+    surface_depth: float  # m: of the vehicle's centre with the hull awash
+
+    def flying_depth(self, seabed: Array) -> Array:
+        """The heights that the vehicle is to keep over a bed at these heights, m."""
+        if self.target_altitude is None:
+            return np.full_like(seabed, self.target_depth)
+        return np.minimum(seabed + self.target_altitude, self.surface_depth)
+
+    def depths_along(self, points: Array) -> Array:
+        """The heights that the vehicle is to keep at (k, 2) places, m."""
+        return self.flying_depth(seabed_under(self.chart, points))
+
+    @property
+    def altitudes(self) -> Array:
+        """The vehicle's planned height above each of `seabed_heights`, m."""
+        return self.flying_depth(self.seabed_heights) - self.seabed_heights
+
+    @property
+    def uncharted_share(self) -> float:
+        """The share of the area for which the chart's file had no data, 0 to 1."""
+        if self.has_data is None:
+            return 0.0
+        samples = sample_points(self.chart.bounds, self.chart.heights.shape)
+        inside = shapely.contains_xy(self.outline.area, *samples)
+        return float(1 - self.has_data[inside].mean()) if inside.any() else 0.0
+
+
+def build_site(mission: SurveySettings) -> SurveySite:
+    """Read the mission's outline and chart, and check that the vehicle fits between bed and air."""
+    outline, extent = _read_area(mission)
+    standoff, depth = mission.standoff, _target_depth(mission)
+    if standoff is None and mission.area:
+        standoff = round(math.hypot(*mission.vehicle.size[:2]) / 2 + 0.6, 2)
+    chart, has_data = _read_seabed(mission, outline, _chart_bounds(mission, extent), depth)
+    is_charted = bool(mission.seabed.file or mission.seabed.depth)
+    if mission.tide and is_charted:
+        chart = chart._replace(heights=chart.heights - mission.tide.start_height)
+    site = SurveySite(
+        outline=outline,
+        extent=extent,
+        standoff=standoff,
+        chart=chart,
+        is_charted=is_charted,
+        has_data=has_data,
+        seabed_heights=_heights_over(outline.area, chart),
+        target_depth=depth,
+        target_altitude=mission.target_altitude,
+        surface_depth=mission.surface_depth,
+    )
+    if site.altitudes.max() <= mission.vehicle.size[2] / 2:
+        raise BadKeyError(
+            "seabed.file" if mission.seabed.file else "seabed.depth",
+            f"the bed, at {site.seabed_heights.min():g} m at its deepest, is not below the keel",
+        )
+    return site
+
+
+def _read_area(mission: SurveySettings) -> tuple[Outline, Rectangle]:
+    if not mission.area:
+        width, height = mission.area_width or 0.0, mission.area_height or 0.0
+        extent = Rectangle(width, height, mission.origin or (0.0, 0.0), mission.heading or 0.0)
+        return Outline(shapely.MultiPolygon([shapely.Polygon(extent.outline)]), None), extent
+    try:
+        outline = mission.area.outline()
+    except InputError as error:
+        raise BadKeyError("area", str(error)) from None
+    west, south, east, north = outline.area.bounds
+    return outline, Rectangle(east - west, north - south, (west, south), 0.0)
+
+
+def _target_depth(mission: SurveySettings) -> float | None:
+    if mission.target_altitude:
+        return None
+    depth = mission.target_depth or _DEFAULT_DEPTH
+    if depth > mission.surface_depth:
+        hull = f"the hull is {mission.vehicle.size[2]:g} m high"
+        raise BadKeyError("target_depth", f"{hull}, and at {depth:g} m it would break the surface")
+    return depth
+
+
+def _chart_bounds(mission: SurveySettings, extent: Rectangle) -> Bounds:
+    corners = extent.outline[:4]
+    centre = corners.mean(axis=0)
+    half = np.abs(np.vstack([corners, mission.launch or centre]) - centre).max(axis=0)
+    half += _CHART_MARGIN + min(mission.sonar_model.range, 200.0)
+    return (*(centre - half).tolist(), *(centre + half).tolist())
+
+
+def _read_seabed(
+    mission: SurveySettings, outline: Outline, bounds: Bounds, depth: float | None
+) -> tuple[Chart, NDArray[np.bool_] | None]:
+    seabed = mission.seabed
+    if not seabed.file:
+        assumed = _DEFAULT_SEABED
+        if depth is not None:
+            assumed = depth + mission.surface_depth - _DEFAULT_KEEL_CLEARANCE
+        return seabed.plane(bounds, seabed.depth or assumed), None
+    from rov_guidance.site.bathymetry import read_chart  # rasterio is slow to import
+
+    try:
+        return read_chart(seabed, bounds, outline.frame)
+    except InputError as error:
+        raise BadKeyError("seabed.file", str(error)) from None
+
+
+def _heights_over(area: shapely.MultiPolygon, chart: Chart) -> Array:
+    x, y = sample_points(area.bounds, (2, 2) if chart.is_flat else (60, 60))
+    inside = shapely.intersects_xy(area, x, y)
+    points = np.vstack([np.column_stack([x[inside], y[inside]]), area.point_on_surface().coords])
+    return seabed_under(chart, points)

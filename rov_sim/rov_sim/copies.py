@@ -1,0 +1,36 @@
+"""A mission as a folder keeps it: its keys, beside copies of the files that it names."""
+
+from pathlib import Path
+from typing import Any
+
+from rov_sim.mission import Mission
+
+_LARGEST_COPY = 64 * 1024 * 1024  # bytes; a larger chart is named by its path
+
+
+def copies_of(mission: Mission) -> dict[str, Path]:
+    """The files that a mission names, by the names that they get in a run folder."""
+    files = {"area": mission.area and mission.area.file, "tide": mission.tide and mission.tide.file}
+    copies = {key + Path(file).suffix: Path(file) for key, file in files.items() if file}
+    if mission.seabed.file:
+        from rov_guidance.site.bathymetry import grid_files  # rasterio is slow to import
+
+        chart = Path(mission.seabed.file)
+        parts = grid_files(chart)
+        if sum(part.stat().st_size for part in parts) <= _LARGEST_COPY:
+            copies |= {f"seabed{part.name.removeprefix(chart.stem)}": part for part in parts}
+    if mesh := mission.vehicle.mesh:
+        copies[mesh.copy_name] = Path(mesh.file)
+    return copies
+
+
+def saved_yaml(mission: Mission, copies: dict[str, Path]) -> str:
+    """The text of a folder's mission.yaml, which names these copies in place of the originals."""
+    sections: dict[str, Any] = {}
+    for key in ("area", "seabed", "tide"):
+        section = getattr(mission, key)
+        if section and section.file and (name := key + Path(section.file).suffix) in copies:
+            sections[key] = section.replace(file=name)
+    if mesh := mission.vehicle.mesh:
+        sections["vehicle"] = mission.vehicle.replace(mesh=mesh.replace(file=mesh.copy_name))
+    return mission.replace(**sections).to_yaml()

@@ -1,0 +1,149 @@
+"""What the simulator derives from a mission, on top of the survey's own stages."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+from rov_allocation import Allocator
+from rov_common.io.schema import BadKeyError
+from rov_common.vectors import Vec3
+from rov_guidance.setup import Setup
+from rov_guidance.site.geometry import segments
+from rov_sim.copies import copies_of
+from rov_sim.mission import Mission
+from rov_sim.plant.battery import battery_of
+from rov_sim.plant.plant import Plant
+from rov_sim.plant.sea import current_at, new_sea, update_current
+from rov_sim.plant.tether import tether_of
+from rov_sim.plant.world import World
+
+#: Simulated seconds. A track of this length still fits in memory.
+LONGEST_RUN = 200_000.0
+MAX_STEPS = 200_000_000  # the longest run, at a timestep of 1 ms
+MAX_RAYS = 2_000_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Scenario(Setup):
+    """A whole mission and its stages: all that every run of it shares, whatever the seed."""
+
+    mission: Mission
+
+    @classmethod
+    def load(cls, name: str | Path = "basic", overrides: Sequence[str] = ()) -> Self:
+        """Load a mission and build every stage, so that any fault in it is raised now."""
+        scenario = cls(Mission.load(name, overrides))
+        scenario.derived_keys()
+        return scenario
+
+    def flyable(self) -> Self:
+        """This scenario, or an `InputError` if it can be planned but is too long to simulate."""
+        with self.mission.naming_faults():
+            _check_duration(self)
+            _check_work(self)
+        return self
+
+    @cached_property
+    def resolved(self) -> Mission:
+        """The mission with every derived value written in. Flying it gives the same run."""
+        mission, keys = self.mission, self.derived_keys()
+        keys |= {"timestep": self.timestep, "timeout_seconds": self.timeout}
+        if mission.tether:
+            keys["tether"] = mission.tether.replace(anchor=self.anchor)
+        if battery := mission.battery:
+            cells, resistance = battery.pack_for(mission.vehicle)
+            keys["battery"] = battery.replace(cells=cells, resistance=resistance)
+        return mission.replace(**keys)
+
+    @cached_property
+    def copies(self) -> dict[str, Path]:
+        """The mission's files by their names in a run folder, listed once in case they move."""
+        return copies_of(self.mission)
+
+    @property
+    def timestep(self) -> float:
+        """The length of one step of the physics, s."""
+        return self.mission.timestep or self.mission.control_period / self.mission.steps_per_cycle
+
+    @property
+    def timeout(self) -> float:
+        """The time allowed, s: the route's, cut to `LONGEST_RUN` if the dive fits in that."""
+        fits = self.route.predicted_duration <= LONGEST_RUN
+        return min(self.route.timeout, LONGEST_RUN) if fits else self.route.timeout
+
+    @property
+    def anchor(self) -> Vec3:
+        """Where any tether enters the water: east, north and up, m."""
+        given = self.mission.tether and self.mission.tether.anchor
+        return given or (*self.route.start.position[:2], 0.0)
+
+    @cached_property
+    def mean_current(self) -> Vec3:
+        """The current at the working depth half-way through the dive: east, north and up, m/s."""
+        current, tide, site = self.mission.current, self.mission.tide, self.site
+        if not (tide or current.profile):
+            return current.steady
+        middle = self.route.predicted_duration / 2
+        sea = new_sea(current.replace(gusts=None), tide, middle, seed=0)
+        update_current(sea, 0, middle, math.inf)
+        return current_at(sea, float(site.flying_depth(site.seabed_heights).mean()))
+
+    def build_world(self, seed: int | None = None) -> World:
+        """New water, seabed and walls as they are at the start; by default the mission's seed."""
+        mission = self.mission
+        seed = mission.seed if seed is None else seed
+        sea = new_sea(mission.current, mission.tide, LONGEST_RUN, seed)
+        world = World(mission.water_density, sea, self.site.chart, self.timestep)
+        if self.plan.walls.is_empty:
+            return world
+        walls = segments(self.plan.walls).reshape(-1, 4)
+        return world._replace(walls=walls[(walls[:, :2] != walls[:, 2:]).any(axis=1)])
+
+    def build_plant(self, seed: int | None = None) -> Plant:
+        """A new plant at the start of the route; by default with the mission's seed."""
+        mission = self.mission
+        vehicle, tether, battery = mission.vehicle, mission.tether, mission.battery
+        return Plant(
+            vehicle,
+            self.build_world(seed),
+            self.route.start,
+            sight=mission.sonar_model.range,
+            tether=tether_of(tether, self.anchor, mission.water_density) if tether else None,
+            battery=battery_of(battery, vehicle) if battery else None,
+        )
+
+    def build_allocator(self) -> Allocator:
+        """A new allocator with the mission's method and weights."""
+        return Allocator(self.mission.vehicle, **self.mission.allocator.model_dump())
+
+
+def _check_duration(scenario: Scenario) -> None:
+    duration, tide = scenario.route.predicted_duration, scenario.mission.tide
+    if scenario.timeout > LONGEST_RUN:
+        raise BadKeyError(
+            "cruise_speed",
+            f"at {scenario.tuning.cruise_speed:g} m/s this area takes {duration / 3600:,.0f} hours,"
+            f" and the limit is {LONGEST_RUN // 3600:.0f}",
+        )
+    if tide and tide.seconds_left < duration:
+        raise BadKeyError(
+            "tide.start",
+            f"the dive takes {duration / 60:,.0f} min, and the table ends"
+            f" {tide.seconds_left / 60:,.0f} min after it starts",
+        )
+
+
+def _check_work(scenario: Scenario) -> None:
+    mission = scenario.mission
+    cycles = min(scenario.route.predicted_duration, scenario.timeout) / mission.control_period
+    pings = cycles / mission.cycles_per_ping if mission.cycles_per_ping else 0
+    for key, count, what, limit in (
+        ("timestep", cycles * mission.steps_per_cycle, "physics steps", MAX_STEPS),
+        ("sonar.beams", pings * mission.sonar.beams, "rays", MAX_RAYS),
+    ):
+        if count > limit:
+            cause = f"the dive takes {count:,.0f} {what}, and the limit is {limit:,}"
+            raise BadKeyError(key, cause)

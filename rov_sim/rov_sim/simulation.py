@@ -1,0 +1,201 @@
+"""A mission to step from Python, under the built-in controller or under your own."""
+
+import math
+from numbers import Integral
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rov_common.arrays import Array
+from rov_common.errors import InputError, RovError
+from rov_common.pointers import Pinned, bind
+from rov_guidance.coverage.coverage_map import CoverageMap
+from rov_guidance.guidance.los import Setpoint
+from rov_guidance.guidance.survey import Stage, Survey
+from rov_guidance.navigation.estimator import new_estimator
+from rov_sim.cycle import Cycle, Observers
+from rov_sim.loop import (
+    BUILT_IN,
+    EVENT,
+    ORIENTATION,
+    POSITION,
+    REFUSED,
+    SPIN,
+    THRUST,
+    VELOCITY,
+    WRENCH,
+    Loop,
+    LoopState,
+    run_cycles,
+)
+from rov_sim.mission import Mission
+from rov_sim.scenario import Scenario
+from rov_sim.scoring.result import Result, blank_scoresheet, summarise
+from rov_sim.scoring.score import Score
+
+# Ctrl-C waits for compiled code to return, so the loop hands back after this many physics steps.
+_STEPS_PER_CALL = 20_000
+
+
+class Observation(NamedTuple):
+    """What the vehicle believes at one control cycle, and what guidance asks of it."""
+
+    time: float  # s from the start
+    position: Array  # (3,), m: east, north and up
+    orientation: Array  # (4,): the quaternion w, x, y, z that turns the body into the world
+    velocity: Array  # (3,), m/s over the ground: forward, left and up
+    spin: Array  # (3,), rad/s about the forward, left and up axes
+    setpoint: Setpoint
+    altitude: float  # m above the bed; NaN unless the mission measures it
+
+
+class Simulation:
+    """One mission, run as often as you like. It is planned once, and starts reset.
+
+    Attributes:
+        scenario: The mission's stages, such as its site, plan and tuning.
+        survey: The state machine of the present run, with its stage, progress and outcome.
+        cycle: The plant and the sensors of the present run.
+    """
+
+    def __init__(self, mission: Mission | Scenario) -> None:
+        self.scenario = (Scenario(mission) if isinstance(mission, Mission) else mission).flyable()
+        self._time = 0.0
+        self._start(self.scenario.mission.seed)
+
+    @property
+    def done(self) -> bool:
+        """Whether the run has an outcome."""
+        return not self.survey.running
+
+    @property
+    def time(self) -> float:
+        """Simulated seconds since the start."""
+        return self._time
+
+    @property
+    def state(self) -> LoopState:
+        """A copy of the loop's state, which has the true motion and the score so far."""
+        return self._state.get()
+
+    def reset(self, seed: int | None = None) -> Observation:
+        """Start again, with this seed for every random draw; by default with the mission's."""
+        if seed is not None and not (isinstance(seed, Integral) and seed >= 0):
+            raise InputError(f"seed: should be a whole number, 0 or more, not {seed!r}")
+        seed = self.scenario.mission.seed if seed is None else int(seed)
+        if seed != self._seed or self._time > 0 or self.done:
+            self._start(seed)
+        return self._run(BUILT_IN, 0)
+
+    def step(self, wrench: ArrayLike | None = None, thrust: ArrayLike | None = None) -> Observation:
+        """Advance one control period. With no argument, the built-in controller acts.
+
+        Args:
+            wrench: Six numbers for the allocator: N and N m, forward-left-up.
+            thrust: In place of a wrench, the newtons for each thruster, in the vehicle's order.
+        """
+        if not self.survey.running:
+            raise RovError(f"The run has ended as {self.survey.outcome}; call reset() for another.")
+        if wrench is None:
+            return self._run(BUILT_IN, 1) if thrust is None else self._request(THRUST, thrust)
+        if thrust is not None:
+            raise InputError("step: give a wrench or thrusts, and not both")
+        return self._request(WRENCH, wrench)
+
+    def advance(self, until: float = math.inf) -> None:
+        """Fly under the built-in controller towards a simulated time, in s.
+
+        It returns within a fraction of a second, and so perhaps before it gets there.
+        """
+        mission = self.scenario.mission
+        due = (until - self._time) / mission.control_period + 1e-6
+        cycles = int(min(due, _STEPS_PER_CALL // mission.steps_per_cycle))
+        if cycles > 0 and not self.done:
+            self._time = self._run_cycles(BUILT_IN, cycles)[1]
+            self._update_survey()
+
+    def result(self) -> Result:
+        """The summary, track and coverage so far. The run can go on afterwards, unaffected."""
+        mission, survey = self.scenario.resolved.replace(seed=self._seed), self.survey
+        run = self.observers.sheet, self.state.totals.score, survey, survey.plan
+        return summarise(self.scenario, mission, *run, self._before_infill)
+
+    def _start(self, seed: int) -> None:
+        scenario = self.scenario
+        self.survey, self.cycle = Survey(scenario), Cycle(scenario, seed, scenario.timeout)
+        self._seed, self._allocator, rig = seed, scenario.build_allocator(), self.cycle.rig
+        self._before_infill: CoverageMap | None = None
+        self.observers = Observers(
+            new_estimator(rig.sensors.suite, scenario.route.start),
+            blank_scoresheet(scenario, scenario.timeout),
+        )
+        self._parameters = loop = Loop(
+            rig=rig,
+            observers=self.observers,
+            steering=scenario.route.steering,
+            controller=scenario.tuning.controller(),
+            drive=self._allocator.drive,
+            legs=self.survey.legs,
+            orders=self.survey.orders,
+            request=np.zeros(max(len(rig.thrust), 6)),
+            seen=np.zeros(SPIN.stop),
+        )
+        self._requests = {WRENCH: loop.request[:6], THRUST: loop.request[: len(rig.thrust)]}
+        self._seen, self._loop, self._state = loop.seen, Pinned(loop), Pinned(LoopState())
+        self._run_cycles = bind(run_cycles, self._loop, self._state, integers=2)
+        self._run(THRUST, 1)  # takes no step, and observes the start
+
+    def _request(self, source: int, given: ArrayLike) -> Observation:
+        target = self._requests[source]
+        try:
+            values = np.asarray(given, float)
+        except (TypeError, ValueError):
+            raise self._refusal(source) from None
+        if values.shape != target.shape:
+            raise self._refusal(source)
+        target[:] = values
+        return self._run(source, 1)
+
+    def _refusal(self, source: int) -> InputError:
+        self._parameters.request[:] = 0.0
+        if source == WRENCH:
+            return InputError("wrench: expected six finite numbers")
+        count = len(self._requests[THRUST])
+        return InputError(f"thrust: expected {count} finite numbers, one for each thruster")
+
+    def _run(self, source: int, cycles: int) -> Observation:
+        ending, time, altitude, setpoint = self._run_cycles(source, cycles)
+        self._time = time
+        if ending == EVENT:
+            self._update_survey()
+        elif ending == REFUSED:
+            raise self._refusal(source)
+        seen = self._seen.copy()
+        motion = seen[POSITION], seen[ORIENTATION], seen[VELOCITY], seen[SPIN]
+        return Observation(time, *motion, Setpoint._make(setpoint), altitude)
+
+    def _update_survey(self) -> None:
+        """Do what compiled code cannot: change the survey's stage, plan, and rebuild allocation."""
+        state, survey = self.state, self.survey
+        self.cycle.check(state.now, survey)
+        survey.update(state.guidance, state.now.time)
+        if survey.running and survey.stage is Stage.ASSESSING:
+            self._plan_infill(state.totals.score)
+        news = self.cycle.health_news(state.now)
+        for name, health in news.items():
+            self._allocator.set_health(name, health)
+        if survey.running and (news or state.guidance.has_arrived):
+            course = {"legs": survey.legs, "orders": survey.orders, "drive": self._allocator.drive}
+            self._loop.set(self._parameters._replace(**course))  # type: ignore[arg-type]
+            self._state.set(state._replace(guidance=survey.state))
+
+    def _plan_infill(self, score: Score) -> None:
+        """Infill is planned from what the vehicle believes that it has seen."""
+        swath, sheet = self.scenario.swath, self.observers.sheet
+        believed = true = swath.coverage_map(sheet.grid, score.sweep)
+        if self.scenario.mission.navigation:
+            believed = swath.coverage_map(sheet.believed_grid, score.believed_sweep)
+        self.survey.assess(self.survey.plan_infill(believed))
+        if self.survey.stage is Stage.INFILLING:
+            self._before_infill = self._before_infill or true
