@@ -31,7 +31,7 @@ def naming(place: object) -> Iterator[None]:
 
 
 def suggest(word: str, valid: Iterable[str]) -> str:
-    """Name the valid word nearest to a wrong one, or all of them if none is near."""
+    """A hint that names the valid word nearest to a wrong one, or all of them if none is near."""
     choices = sorted(valid)
     nearest = get_close_matches(word, choices, n=1) or [
         c for c in choices if len(word) > 2 and word in c

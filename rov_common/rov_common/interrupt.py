@@ -10,7 +10,7 @@ _SIGNALS = [s for s in signal.Signals if s.name in ("SIGINT", "SIGTERM", "SIGHUP
 
 @contextmanager
 def deferred_interrupts() -> Iterator[threading.Event]:
-    """Within the block, a signal to stop only sets the event."""
+    """Yield an event. Within the block, a signal to stop only sets it."""
     requested = threading.Event()
     previous = {each: signal.signal(each, lambda *_: requested.set()) for each in _SIGNALS}
     try:

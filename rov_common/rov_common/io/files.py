@@ -16,7 +16,7 @@ _EXAMPLES = (".yaml", ".json")
 
 
 def examples(kind: str) -> dict[str, Path]:
-    """The shipped files of one folder of config/, by name."""
+    """The paths of the shipped examples in the folder config/`kind`, by name."""
     above = Path(__file__).parents
     installed = [prefix / "share" / "rov_common" / "config" for prefix in above]
     config = next(folder for folder in [above[3] / "config", *installed] if folder.is_dir())
@@ -24,7 +24,7 @@ def examples(kind: str) -> dict[str, Path]:
 
 
 def user_path(name: str | Path, base: Path = Path()) -> Path:
-    """A path as a user typed it, which may start with ~."""
+    """Resolve a path that a user typed, which may start with ~, against `base`."""
     return base / os.path.expanduser(name)  # noqa: PTH111 (pathlib's raises on "~$file")
 
 
@@ -108,6 +108,7 @@ def parse_yaml(text: str | bytes, source: str) -> Any:
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
+    """Read a whole file. Raises `InputError` if it is unreadable or over `limit` bytes."""
     try:
         with path.open("rb") as file:
             content = file.read(limit + 1)

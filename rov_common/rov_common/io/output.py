@@ -45,7 +45,7 @@ def _take(folder: Path, first_file: str) -> bool:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[IO[bytes]]:
-    """A file that appears whole or not at all."""
+    """Open a file for writing, such that it appears at `path` whole or not at all."""
     draft = path.with_name(f".{path.name}.part")
     try:
         with draft.open("wb") as file:
@@ -58,11 +58,12 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
 
 
 def to_json(keys: dict[str, Any]) -> str:
+    """Indented JSON text of `keys`, with dataclasses as objects. NaN and infinity are refused."""
     return json.dumps(keys, indent=2, allow_nan=False, ensure_ascii=False, default=asdict) + "\n"
 
 
 def write_files(folder: Path, files: dict[str, str | bytes]) -> None:
-    """In the order given."""
+    """Write files into `folder` by name, each whole and in the order given."""
     for name, content in files.items():
         with replacing(folder / name) as file:
             file.write(content.encode() if isinstance(content, str) else content)

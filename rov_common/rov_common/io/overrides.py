@@ -8,12 +8,14 @@ from rov_common.io.files import MAX_YAML_NESTING, parse_yaml
 
 
 def apply_overrides(keys: dict[str, Any], changes: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+    """A file's keys with each (dotted key, value) change applied. `keys` is left as it was."""
     for key, value in changes:
         keys = _with_value(keys, key.split("."), value, f"--set {key}")
     return keys
 
 
 def parse_override(override: str) -> tuple[str, Any]:
+    """Split `dotted.key=value` into its key, in lower case, and its value, parsed as YAML."""
     key, equals, value = override.partition("=")
     if not equals or not key.strip():
         raise InputError(f"--set {override}: expected KEY=VALUE, such as cruise_speed=0.5")

@@ -14,6 +14,7 @@ PURPLE, SLATE, GREY = "#6d5a8d", "#39424a", "#8e99a3"
 
 
 def png(figure: Figure) -> bytes:
+    """Render a matplotlib figure as a PNG image."""
     image = io.BytesIO()
     figure.savefig(image, format="png", dpi=110)
     return image.getvalue()

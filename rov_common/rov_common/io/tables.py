@@ -32,7 +32,10 @@ _BLANKS = {"", "-", "--", "na", "n/a", "#n/a", "nan", "-nan", "none", "null"}
 
 
 def spelled(stems: Sequence[str], units: Mapping[str, float]) -> dict[str, float]:
-    """Each stem with each unit, which may be empty, as the headings of one column."""
+    """The headings that one column may have, each with its factor to SI units.
+
+    They are every stem joined to every unit. A unit may be empty.
+    """
     return {f"{stem}_{unit}".strip("_"): units[unit] for unit in units for stem in stems}
 
 
@@ -57,7 +60,9 @@ def read_table(
     blanks: bool = False,
     most: int = MAX_LINES,
 ) -> dict[str, Array]:
-    """The named columns, in SI units. Lines above the header and empty rows are passed over.
+    """Read the named columns of a CSV file, each as a (rows,) array in SI units.
+
+    Lines above the header and empty rows are passed over.
 
     A heading is matched in lower case with its punctuation as underscores: "Force (N)" is force_n.
     Of several sets of `required` columns, the first that the header has is read. With `blanks`,
@@ -84,13 +89,14 @@ def read_table(
 def read_text(
     path: Path, required: Columns | Sequence[Columns], optional: Columns | None, most: int
 ) -> dict[int, dict[str, str]]:
-    """The same cells as they are written, by line number."""
+    """Read the named columns of a CSV file as text: each row's cells, by its line number."""
     sheet = _open(path, required, optional)
     cells = _cells(sheet, most)
     return {number: dict(zip(sheet.places, row, strict=True)) for number, row in cells.items()}
 
 
 def read_headings(path: Path, required: Columns) -> list[str]:
+    """The headings of a CSV file's header, which is the first line with the `required` columns."""
     return _open(path, required, None).headings
 
 
@@ -159,7 +165,7 @@ def _split(line: str, separator: str) -> list[str]:
 
 
 def heading_of(text: str) -> str:
-    """The form in which a heading is matched."""
+    """A heading in the form in which it is matched: lower-case words joined by underscores."""
     return "_".join(re.findall(r"[^\W_]+", text.lower().translate(_SYMBOLS)))
 
 

@@ -22,7 +22,11 @@ def _offset_only(name: str | None, offset: int | None) -> int | None:
 
 
 def parse_time(text: str, day_first: bool | None = None) -> datetime:
-    """It has a zone only if the text gives one."""
+    """Parse a date and time. The result has a zone only if the text gives one.
+
+    `day_first` gives the order of a date that ends in its year. With None it is inferred, and an
+    ambiguous date is refused.
+    """
     day_first = _is_day_first({"": text}) if day_first is None else day_first
     try:
         time: datetime = parser.parse(
@@ -42,7 +46,7 @@ def parse_time(text: str, day_first: bool | None = None) -> datetime:
 
 
 def parse_zone(text: str) -> tzinfo:
-    """A name such as Europe/Oslo, or an offset from UTC."""
+    """Parse a time zone: a name such as Europe/Oslo, or an offset from UTC."""
     try:
         zone = ZoneInfo(text) if "/" in text else parse_time(f"2000-01-01 00:00 {text}").tzinfo
     except (KeyError, OSError, ValueError):
@@ -69,7 +73,7 @@ def _is_day_first(texts: Mapping[str, str]) -> bool:
 
 
 def parse_series(texts: Mapping[str, str], zone: tzinfo | None) -> list[datetime]:
-    """Times that must rise, by the words that place each one in an error.
+    """Parse times that must rise. Each text's key is the words that locate it in an error.
 
     `zone` is for those that have none.
     """

@@ -23,7 +23,11 @@ _LEAST_INDEPENDENCE = 0.1
 def driven_axes(
     matrix: Array, lower: Array, upper: Array, *, at_any_cost: bool = False
 ) -> NDArray[np.bool_]:
-    """(6,): a largest set of axes that the working thrusters drive independently of one another."""
+    """A (6,) mask of a largest set of axes that the working thrusters drive independently.
+
+    `matrix` is B, (6, n), and `lower` and `upper` are the (n,) limits of thrust, N. With
+    `at_any_cost`, an axis counts however weakly it is driven.
+    """
     working = matrix * (upper > lower)
     negligible = (_ROUNDING if at_any_cost else _NEGLIGIBLE) * np.linalg.norm(working, 2)
     driven = np.zeros(6, dtype=bool)
@@ -40,6 +44,7 @@ def driven_axes(
 
 
 def undriven_names(driven: NDArray[np.bool_]) -> list[str]:
+    """The names of the axes that are False in a (6,) mask of driven axes."""
     return [AXES[axis] for axis in np.flatnonzero(~driven)]
 
 
@@ -66,7 +71,7 @@ class Envelope:
         self._offsets = np.maximum(pushes * lower, pushes * upper).sum(axis=1)
 
     def reach(self, direction: Array) -> float:
-        """The largest multiple of a (6,) wrench; zero if it needs an axis that is not driven."""
+        """The largest multiple of a (6,) body wrench within reach; 0 along an undriven axis."""
         if np.abs(direction[~self.driven]).max(initial=0) > 1e-9:
             return 0.0
         approach = self._normals @ direction[self.driven]
@@ -74,6 +79,6 @@ class Envelope:
         return float(np.min(self._offsets[facing] / approach[facing])) if facing.any() else 0.0
 
     def limits(self) -> tuple[Array, Array]:
-        """(6,) twice: the size of the largest pure force or moment, negative way then positive."""
+        """The size of the largest pure force, N, or moment, N m: (6,) negative, then positive."""
         negative, positive = ([self.reach(sign * axis) for axis in np.eye(6)] for sign in (-1, 1))
         return np.round(negative, 9), np.round(positive, 9)

@@ -27,10 +27,12 @@ COEFFICIENT_LABELS: dict[str, set[Coefficient]] = {
 
 
 def coefficients_in(labels: Iterable[str]) -> set[Coefficient]:
+    """The hydrodynamic coefficients that these labels of `estimated` stand for."""
     return {each for label in labels for each in COEFFICIENT_LABELS.get(label, ())}
 
 
 def labels_for(coefficients: set[Coefficient]) -> list[str]:
+    """The labels of `estimated` that stand for these coefficients, the broadest first."""
     labels: list[str] = []
     for label, covered in COEFFICIENT_LABELS.items():
         if covered <= coefficients and covered - coefficients_in(labels):
@@ -39,16 +41,18 @@ def labels_for(coefficients: set[Coefficient]) -> list[str]:
 
 
 def rounded(values: Iterable[float], digits: int = 4) -> tuple[float, ...]:
+    """The values, each rounded to `digits` significant digits."""
     return tuple(float(f"{value:.{digits}g}") for value in values)
 
 
 def box_inertia(mass: float, size: Vector) -> Vector:
+    """The inertia of a solid box about x, y and z, kg m², from its mass in kg and size in m."""
     x2, y2, z2 = (mass * side**2 / 12 for side in size)
     return (y2 + z2, x2 + z2, x2 + y2)
 
 
 def trimmed_volume(mass: float, size: Vector, water_density: float) -> float:
-    """Just enough to float, unless even the whole box is too little."""
+    """The displaced volume, m³, that makes a vehicle 1 % buoyant, or its box's if that is less."""
     volume = min((1 + _RESERVE_BUOYANCY) * mass / water_density, math.prod(size))
     if volume < _LEAST_FILL * math.prod(size):
         box = " x ".join(f"{side:g}" for side in size)
@@ -57,14 +61,18 @@ def trimmed_volume(mass: float, size: Vector, water_density: float) -> float:
 
 
 def upright_centre(size: Vector) -> Vector:
-    """Of buoyancy, forward-left-up."""
+    """The assumed centre of buoyancy, m, body: a tenth of the height over the centre of gravity."""
     return (0.0, 0.0, rounded([_BUOYANCY_HEIGHT * size[2]])[0])
 
 
 def missing_coefficients(
     given: Hydrodynamics, frame: OpenFrame, inertia: Vector, righting: float
 ) -> dict[str, tuple[float, ...]]:
-    """A given quadratic damping is taken as the whole drag, and gets no linear part beside it."""
+    """Estimates, by key, of the Fossen coefficients that `given` leaves out: six values each.
+
+    `inertia` is in kg m², and `righting`, the stiffness in roll and pitch, in N m/rad. A given
+    quadratic damping is taken as the whole drag, and gets no linear part beside it.
+    """
     if given.model != "fossen":
         return {}
     values = (
@@ -79,7 +87,7 @@ def missing_coefficients(
 def calibrated(
     given: Hydrodynamics, estimates: dict[str, tuple[float, ...]], top_speed: float, thrust: float
 ) -> dict[str, tuple[float, ...]]:
-    """The estimates, with the drag of every axis scaled so that surge's balances `thrust` in N."""
+    """The estimates, with all drag scaled so that surge's at `top_speed` m/s is `thrust` N."""
     if given.model != "fossen":
         raise BadKeyError("top_speed", f"cannot calibrate the {given.model} model; leave one out")
     if thrust == 0:

@@ -28,17 +28,19 @@ from rov_common.vehicle.vehicle import Vehicle
 
 
 class Damping(NamedTuple):
-    """For three axes, all of translation or all of rotation."""
+    """Damping coefficients for three body axes, all of translation or all of rotation."""
 
-    linear: Vec3
-    quadratic: Vec3
+    linear: Vec3  # N s/m, or N m s/rad
+    quadratic: Vec3  # N s²/m², or N m s²/rad²
 
 
 class Hull(NamedTuple):
+    """The coefficients of a hull's equations of motion, in the body frame."""
+
     mass: Vec3  # kg in surge, sway and heave, with added mass
     inertia: Vec3  # kg m² in roll, pitch and yaw, with added inertia
-    drag: Damping
-    spin_drag: Damping
+    drag: Damping  # in surge, sway and heave
+    spin_drag: Damping  # in roll, pitch and yaw
     is_ellipsoid: bool  # if so, each axis's drag grows with the whole speed, not with its own
     weight: float  # N
     buoyancy: float  # N when submerged
@@ -47,7 +49,10 @@ class Hull(NamedTuple):
 
 
 def hull_of(vehicle: Vehicle, water_density: float) -> Hull:
-    """The vehicle's coefficients. An ellipsoid gets the drag that MuJoCo gives along its axes."""
+    """A vehicle's `Hull` in water of this density, kg/m³.
+
+    An ellipsoid gets the drag that MuJoCo gives along its axes.
+    """
     water, zeros = vehicle.hydrodynamics, (0.0,) * 6
     added, linear = water.added_mass or zeros, water.linear_damping or zeros
     quadratic = water.quadratic_damping or zeros
@@ -88,7 +93,7 @@ def _ellipsoid_drag(size: Vec3, fluidcoef: tuple[float, ...], density: float) ->
 
 @law
 def water_velocity(motion: Motion, current: Vec3) -> Vec3:
-    """The hull's velocity through the water, in the body frame."""
+    """The hull's velocity through the water, m/s, body. `current` is in the world frame."""
     return subtract(motion.velocity, to_body(motion.orientation, current))
 
 
@@ -100,7 +105,7 @@ def _resistance(damping: Damping, rate: Vec3, coupled: bool) -> Vec3:
 
 @law
 def drag(hull: Hull, velocity: Vec3, spin: Vec3) -> Wrench:
-    """−D(ν_r) ν_r."""
+    """The drag wrench −D(ν_r) ν_r, for a body velocity through the water, m/s, and spin, rad/s."""
     return Wrench(
         _resistance(hull.drag, velocity, hull.is_ellipsoid),
         _resistance(hull.spin_drag, spin, hull.is_ellipsoid),
@@ -109,7 +114,7 @@ def drag(hull: Hull, velocity: Vec3, spin: Vec3) -> Wrench:
 
 @law
 def coriolis(hull: Hull, velocity: Vec3, spin: Vec3) -> Wrench:
-    """−C(ν_r) ν_r, in Kirchhoff's form.
+    """The Coriolis and centripetal wrench −C(ν_r) ν_r, body, in Kirchhoff's form.
 
     The force also holds M (ω × v_r), so that force over mass is the acceleration seen from the
     ground and not from the turning body.
@@ -124,13 +129,13 @@ def coriolis(hull: Hull, velocity: Vec3, spin: Vec3) -> Wrench:
 
 @law
 def submerged_share(z: float, height: float) -> float:
-    """How much of an upright body centred at `z` is under the surface."""
+    """The share, 0 to 1, of an upright body centred at world height `z`, m, that is under water."""
     return clamp(0.5 - z / height, 0.0, 1.0)
 
 
 @law
 def hydrostatics(hull: Hull, z: float, up: Vec3) -> Wrench:
-    """−g(η), given the vertical in the body frame.
+    """The wrench of weight and buoyancy, −g(η), at height `z`, m. `up` is world up in body axes.
 
     Buoyancy fades with the height of its own centre alone, so it is conservative: bobbing
     cannot add energy.
@@ -141,7 +146,7 @@ def hydrostatics(hull: Hull, z: float, up: Vec3) -> Wrench:
 
 @law
 def loads(hull: Hull, motion: Motion, current: Vec3) -> Wrench:
-    """Everything but thrust that acts on the hull."""
+    """The body wrench of drag, Coriolis terms, weight and buoyancy, in a world `current`, m/s."""
     velocity = water_velocity(motion, current)
     wet = submerged_share(motion.position[2], hull.height)
     resistance = blend_wrenches(NO_WRENCH, drag(hull, velocity, motion.spin), wet)

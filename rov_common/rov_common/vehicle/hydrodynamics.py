@@ -15,39 +15,51 @@ _KEYS_OF_MODEL = {"ellipsoid": ("fluidcoef",), "fossen": (*COEFFICIENTS, "uncert
 
 
 class Uncertainty(Schema):
-    added_mass: PerFittedAxis
-    linear_damping: PerFittedAxis
-    quadratic_damping: PerFittedAxis
+    """One standard deviation of each fitted coefficient on each axis; None if it was not fitted."""
+
+    added_mass: PerFittedAxis = Field(
+        description="Standard deviation of the added mass on each axis: kg, then kg m²."
+    )
+    linear_damping: PerFittedAxis = Field(
+        description="Standard deviation of the linear damping on each axis: N s/m, then N m s/rad."
+    )
+    quadratic_damping: PerFittedAxis = Field(
+        description="Standard deviation of the quadratic damping on each axis: N s²/m², then N m"
+        " s²/rad²."
+    )
 
 
 class Hydrodynamics(Schema):
-    """The vehicle estimates those of Fossen's coefficients that are left out."""
+    """A hull's drag and added mass. Fossen coefficients that are left out are estimated."""
 
     model: Annotated[Literal["ellipsoid", "fossen"], AnyCase] = Field(
-        "fossen", description="`fossen`, or `ellipsoid`, which is MuJoCo's."
+        "fossen", description="Hydrodynamic model: `fossen`, or `ellipsoid`, which is MuJoCo's."
     )
     fluidcoef: FluidCoefficients | None = Field(
         None,
-        description="Ellipsoid: blunt, slender and angular drag, Kutta and Magnus lift;"
-        " by default MuJoCo's own.",
+        description="Coefficients of the `ellipsoid` model: blunt, slender and angular drag, Kutta"
+        " and Magnus lift; by default MuJoCo's own.",
     )
     added_mass: PerAxis | None = Field(
         None,
-        description="Fossen: surge, sway, heave in kg, then roll, pitch, yaw in kg m²;"
-        " by default estimated.",
+        description="Added mass of the `fossen` model: surge, sway, heave in kg, then roll, pitch,"
+        " yaw in kg m²; by default estimated.",
     )
     linear_damping: PerAxis | None = Field(
         None,
-        description="Fossen: N s/m, then N m s/rad; by default estimated with the quadratic"
-        " damping, or zero if that is given.",
+        description="Linear damping of the `fossen` model: surge, sway, heave in N s/m, then roll,"
+        " pitch, yaw in N m s/rad; by default estimated with the quadratic damping, or"
+        " zero if that is given.",
     )
     quadratic_damping: PerAxis | None = Field(
-        None, description="Fossen: N s²/m², then N m s²/rad²; by default estimated."
+        None,
+        description="Quadratic damping of the `fossen` model: surge, sway, heave in N s²/m², then"
+        " roll, pitch, yaw in N m s²/rad²; by default estimated.",
     )
     uncertainty: Uncertainty | None = Field(
         None,
-        description="From `rov fit`: one standard deviation of each of the three above, or null"
-        " where it was not fitted. Only for reading.",
+        description="One standard deviation of each added mass and damping, or null where it was"
+        " not fitted. `rov fit` writes it, for information only.",
     )
 
     @model_validator(mode="after")

@@ -18,15 +18,24 @@ _FORMATS = (".stl", ".obj", ".ply", ".glb")
 
 
 class Mesh(Schema):
-    file: str = Field(description="STL, OBJ, PLY or GLB, as a path from the file that names it.")
+    """A mesh file that shows the vehicle, and where it sits in the body frame."""
+
+    file: str = Field(
+        description="Path of an STL, OBJ, PLY or GLB mesh, relative to the file that names it."
+    )
     scale: Positive | None = Field(
-        None, description="Metres in its unit; by default it just fits inside `size`."
+        None,
+        description="Length of the mesh's unit, m; by default such that the mesh just fits inside"
+        " `size`.",
     )
     rpy_deg: Vector = Field(
-        (0.0, 0.0, 0.0), description="Turns it about the vehicle's x, then y, then z."
+        (0.0, 0.0, 0.0),
+        description="Rotation of the mesh about the vehicle's x, then y, then z axis, degrees.",
     )
     centre: Vector = Field(
-        (0.0, 0.0, 0.0), description="Of its bounding box, from the centre of gravity, m."
+        (0.0, 0.0, 0.0),
+        description="Centre of the mesh's bounding box from the centre of gravity, m, in the"
+        " vehicle's axes.",
     )
 
     @model_validator(mode="after")
@@ -45,11 +54,11 @@ class Mesh(Schema):
 
     @property
     def copy_name(self) -> str:
-        """What its copy is called in a folder of results."""
+        """The name of the mesh's copy in a folder of results."""
         return f"mesh{Path(self.file).suffix.lower()}"
 
     def triangles(self, size: Vector) -> Array:
-        """(n, 3, 3): the corners of each triangle in the body frame, m."""
+        """Read the mesh as (n, 3, 3) corners of triangles, m, body, for a hull of `size`, m."""
         from scipy.spatial.transform import Rotation  # slow to import
 
         turn = Rotation.from_euler("xyz", self.rpy_deg, degrees=True).as_matrix()
@@ -60,7 +69,7 @@ class Mesh(Schema):
 
 
 def as_section(mesh: Any) -> Any:
-    """A path alone stands for the whole section."""
+    """Expand a bare path given for `mesh` into the section that it stands for."""
     return {"file": mesh} if isinstance(mesh, str) else mesh
 
 

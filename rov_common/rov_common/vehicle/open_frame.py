@@ -31,7 +31,7 @@ _OTHER_AXES = ((1, 2), (2, 0), (0, 1))
 
 
 class OpenFrame(NamedTuple):
-    """Each method gives surge, sway, heave, roll, pitch and yaw."""
+    """A vehicle as a partly solid box, from which its added mass and damping are estimated."""
 
     size: Vector  # m
     volume: float  # m³ displaced
@@ -39,13 +39,16 @@ class OpenFrame(NamedTuple):
 
     @property
     def fill(self) -> float:
+        """The share of the box that is solid, 0 to 1."""
         return min(self.volume / math.prod(self.size), 1.0)
 
     def added_mass(self) -> list[float]:
+        """Added mass in surge, sway and heave, kg, then in roll, pitch and yaw, kg m²."""
         box = [*map(self._box_added_volume, range(3)), *map(self._box_added_moment, range(3))]
         return [self.water_density * self.fill * each for each in box]
 
     def quadratic_damping(self) -> list[float]:
+        """Quadratic damping in surge, sway and heave, N s²/m², then in rotation, N m s²/rad²."""
         # Water passes through a frame, and meets its back as well as its front.
         met = min(2 * self.fill**0.25, 1.0)
         faces = [self.size[j] * self.size[k] for j, k in _OTHER_AXES]
@@ -58,7 +61,11 @@ class OpenFrame(NamedTuple):
         return [*drag, *(drag[j] * cubes[k] + drag[k] * cubes[j] for j, k in _OTHER_AXES)]
 
     def linear_damping(self, inertia: Vector, righting: float) -> list[float]:
-        """`righting` is the stiffness that buoyancy gives in roll and pitch, N m/rad."""
+        """Linear damping in surge, sway and heave, N s/m, then roll, pitch and yaw, N m s/rad.
+
+        `inertia` is the rigid body's, kg m². `righting` is the stiffness that buoyancy gives in
+        roll and pitch, N m/rad.
+        """
         added, quadratic = self.added_mass(), self.quadratic_damping()
         roll, pitch = (
             2 * _SHARE_OF_CRITICAL * math.sqrt(max(righting, 0.0) * (inertia[i] + added[3 + i]))

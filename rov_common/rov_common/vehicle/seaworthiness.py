@@ -18,34 +18,38 @@ _BALANCE = "centre_of_buoyancy"
 
 
 class Finding(NamedTuple):
-    key: str  # of the vehicle
-    cause: str
+    """One problem with a vehicle's buoyancy or balance."""
+
+    key: str  # the key of the vehicle file that is at fault
+    cause: str  # completes "The vehicle ..."
     is_fatal: bool
 
     @property
     def sentence(self) -> str:
+        """The finding as a whole sentence for the user."""
         return f"The vehicle {self.cause}."
 
 
 class Seaworthiness:
-    """Of a vehicle that is submerged, level and at rest."""
+    """Checks of the buoyancy and balance of a vehicle that is submerged, level and at rest."""
 
     def __init__(self, vehicle: Vehicle, water_density: float) -> None:
         self._hull = hull_of(vehicle, water_density)
         self._envelope = Envelope(vehicle.thruster_matrix, *vehicle.thrust_limits)
         self._negative, self._positive = self._envelope.limits()
         self._is_driven = np.minimum(self._negative, self._positive) > 0
-        #: N, upwards.
+        #: Buoyancy less weight, N; positive upwards.
         self.net_buoyancy = self._hull.buoyancy - self._hull.weight
 
     @property
     def trim(self) -> str:
+        """The net buoyancy in words, such as "2.0 N buoyant" or "15 N heavy"."""
         return f"{abs(self.net_buoyancy):.{1 if abs(self.net_buoyancy) < 10 else 0}f} N " + (
             "buoyant" if self.net_buoyancy >= 0 else "heavy"
         )
 
     def findings(self, roll_kp: float = math.inf, pitch_kp: float = math.inf) -> list[Finding]:
-        """Those that are fatal come first. The gains are the controller's, in N m/rad."""
+        """The problems found, the fatal ones first. The gains are the controller's, in N m/rad."""
         found = [*self._depth(), *self._attitude(ROLL, roll_kp), *self._attitude(PITCH, pitch_kp)]
         if not any(finding.is_fatal for finding in found):
             found += self._holding_level()

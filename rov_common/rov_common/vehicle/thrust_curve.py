@@ -20,7 +20,7 @@ _LBF = 4.44822
 
 
 class Branch(NamedTuple):
-    """One direction of thrust, from the least that it can give up to the most. All are sizes."""
+    """A thrust curve in one direction, from the least thrust to the most, as (k,) magnitudes."""
 
     pwm: Array  # µs
     force: Array  # N, rising
@@ -29,7 +29,9 @@ class Branch(NamedTuple):
 
 
 class ThrustCurve(NamedTuple):
-    neutral: float  # µs
+    """A thruster's force, shaft speed and power against pulse width, at one supply voltage."""
+
+    neutral: float  # µs, the pulse width that gives no thrust
     reverse: Branch
     forward: Branch
 
@@ -54,6 +56,7 @@ _T200_POWER_OVER_THROTTLE = (
 
 @lru_cache(maxsize=16)
 def t200_curve(voltage: float) -> ThrustCurve:
+    """The thrust curve of a Blue Robotics T200 at a supply voltage of 10 to 20 V."""
     throttle = np.linspace(0, 1, 65)
     level = np.full_like(throttle, (voltage - 16) / 4)
 
@@ -70,20 +73,23 @@ def t200_curve(voltage: float) -> ThrustCurve:
 
 
 def estimated_power(force: Array) -> Array:
-    """Watts up a branch: a T200's 7.5 W a newton at the top, falling as force to the 3/2."""
+    """Estimate the electrical power, W, at each of a branch's (k,) rising forces, N.
+
+    It is a T200's 7.5 W a newton at the top, and falls as force to the power 3/2.
+    """
     return np.asarray(7.5 * force * np.sqrt(force / max(force[-1], 1e-12)))
 
 
 class ThrustTable(Schema):
-    """Measured rows, perhaps at several supply voltages."""
+    """A thruster's measured force against pulse width, perhaps at several supply voltages."""
 
     pwm_us: list[Annotated[float, Field(ge=500, le=2500)]] = Field(
-        min_length=2, max_length=MAX_ROWS
+        min_length=2, max_length=MAX_ROWS, description="Pulse width of each row, µs."
     )
-    force_n: list[Number]
-    rpm: list[Number] | None = None
-    power_w: list[NonNegative] | None = None
-    voltage_v: list[Positive] | None = None
+    force_n: list[Number] = Field(description="Thrust of each row, N; negative in reverse.")
+    rpm: list[Number] | None = Field(None, description="Shaft speed of each row, rpm.")
+    power_w: list[NonNegative] | None = Field(None, description="Electrical power of each row, W.")
+    voltage_v: list[Positive] | None = Field(None, description="Supply voltage of each row, V.")
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -107,6 +113,7 @@ class ThrustTable(Schema):
 
     @classmethod
     def read(cls, path: Path) -> Self:
+        """Read a table from a CSV file. With no column of power, current times voltage is used."""
         from rov_common.io.tables import read_table, spelled  # most vehicles have no table
 
         pwm = dict.fromkeys(("pwm_us", "pwm"), 1.0)
@@ -121,7 +128,7 @@ class ThrustTable(Schema):
 
     @property
     def voltages(self) -> tuple[float, float] | None:
-        """The supply voltages that it holds for, if it names any."""
+        """The lowest and highest supply voltage that the table holds for, V, if it names any."""
         sweeps = self._sweeps()
         return (min(sweeps) * (1 - _SAG), max(sweeps) * (1 + _SAG)) if self.voltage_v else None
 
@@ -138,6 +145,7 @@ class ThrustTable(Schema):
         return {float(volts[group].max()): _averaged(rows[group]) for group in groups}
 
     def curve(self, voltage: float) -> ThrustCurve:
+        """The thrust curve at a supply voltage in V, interpolated between the measured ones."""
         sweeps, pwm = self._sweeps(), np.unique(self.pwm_us)
         shares = [np.interp(voltage, list(sweeps), each) for each in np.eye(len(sweeps))]
         force, rpm, power = (

@@ -21,41 +21,77 @@ Direction = Annotated[Vector, AfterValidator(_not_zero)]
 
 
 class AsBuilt(Schema):
-    """Only the simulated vehicle has these. The allocator goes on believing the design."""
+    """How a thruster differs from its design. The simulation has it; the allocator is not told."""
 
-    reversed: bool = Field(False, description="It pushes the other way from its command.")
-    swapped_with: str | None = Field(
-        None, description="The name of the thruster whose cable it traded with."
+    reversed: bool = Field(
+        False, description="Whether the thruster pushes the other way from its command."
     )
-    position: Vector | None = Field(None, description="Where it really is.")
-    direction: Direction | None = Field(None, description="Where it really points.")
+    swapped_with: str | None = Field(
+        None, description="Name of the thruster with which this one's cable is swapped."
+    )
+    position: Vector | None = Field(
+        None,
+        description="True position of the thruster from the centre of gravity, m, in the vehicle's"
+        " axes.",
+    )
+    direction: Direction | None = Field(
+        None,
+        description="True direction of the thruster's force, in the vehicle's axes; any length.",
+    )
 
 
 class Thruster(Schema):
-    name: str = Field("", description="Its name in messages and files; by default its number.")
-    position: Vector = Field(description="From the centre of gravity, m.")
-    direction: Direction = Field(description="Of the force under positive thrust; any length.")
-    model: str | None = Field(None, description="`t200`, or the path of a CSV table of your own.")
+    """One thruster: where it is mounted, how hard it pushes and how fast it responds."""
+
+    name: str = Field(
+        "", description="Name of the thruster in messages and files; by default its number."
+    )
+    position: Vector = Field(
+        description="Position of the thruster from the centre of gravity, m, in the vehicle's axes."
+    )
+    direction: Direction = Field(
+        description="Direction of the force under positive thrust, in the vehicle's axes; any"
+        " length."
+    )
+    model: str | None = Field(
+        None,
+        description="Thrust curve of the thruster: `t200`, or the path of a CSV table of your own.",
+    )
     max_forward: Positive | None = Field(
-        None, description="Largest forward thrust, N. Required without a model; with one, a cap."
+        None,
+        description="Largest forward thrust, N. It is required without a `model`, and caps the"
+        " curve of one.",
     )
     max_reverse: NonNegative | None = Field(
-        None, description="The same in reverse; without a model, by default as forward."
+        None,
+        description="Largest reverse thrust, N. It caps the curve of a `model`; without one, by"
+        " default it equals `max_forward`.",
     )
     max_power: Positive | None = Field(
-        None, description="At full forward thrust, W; by default the model's, or 7.5 W a newton."
+        None,
+        description="Electrical power at full forward thrust, W; by default the model's, or 7.5 W"
+        " a newton.",
     )
     dead_band: NonNegative | None = Field(
-        None, description="The least thrust that it holds, N; by default 0.8 % of its largest."
+        None,
+        description="Least thrust that the thruster can hold, N; by default 0.8 % of its largest.",
     )
-    lag: NonNegative = Field(0.1, le=10, description="Time constant of its response, s.")
+    lag: NonNegative = Field(0.1, le=10, description="Time constant of the thruster's response, s.")
     health: float = Field(
-        1.0, ge=0, le=1, description="The share of its limits that is left; 0 has failed."
+        1.0,
+        ge=0,
+        le=1,
+        description="Share of the thruster's limits that is left, from 0 (failed) to 1.",
     )
     pwm_reversed: bool = Field(
-        False, description="Mirror its pulse width about neutral, to suit its wiring or propeller."
+        False,
+        description="Whether to mirror the pulse width about neutral, to suit the wiring or the"
+        " propeller.",
     )
-    as_built: AsBuilt | None = Field(None, description="How it differs from all the above.")
+    as_built: AsBuilt | None = Field(
+        None,
+        description="How the simulated thruster differs from its design, unknown to the allocator.",
+    )
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -66,7 +102,7 @@ class Thruster(Schema):
         return self
 
     def curve(self, of_model: ThrustCurve | None) -> ThrustCurve:
-        """Its model's curve within its caps; with no model, a T200's shape stretched to them."""
+        """The thruster's curve: its model's within its caps, or a T200's stretched to them."""
         if of_model:
             neutral, reverse, forward = of_model
             reverse, forward = (
@@ -84,7 +120,7 @@ class Thruster(Schema):
         return ThrustCurve(neutral, reverse, forward)
 
     def least_thrust(self, curve: ThrustCurve) -> float:
-        """Its dead band, which is never narrower than its curve's own."""
+        """The thruster's dead band, N. With a model, it is never narrower than the curve's own."""
         own = float(max(curve.reverse.force[0], curve.forward.force[0]))
         if self.dead_band is None:
             return max(own if self.model else 0.0, 0.0078 * float(curve.forward.force[-1]))

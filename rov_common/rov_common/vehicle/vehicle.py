@@ -34,55 +34,72 @@ WaterDensity = Annotated[float, Field(ge=500, le=2000)]
 
 
 class Vehicle(Schema):
+    """A vehicle's hull and thrusters, with estimates for the figures that its file leaves out."""
+
     format: Format = Field(1, description="Version of this file format.")
-    name: str = Field("vehicle", description="Shown in reports; by default the file's name.")
-    frame: Annotated[Literal["flu", "frd"], AnyCase] = Field(
-        "flu", description="Its axes: `flu` (forward-left-up) or `frd` (forward-right-down)."
+    name: str = Field(
+        "vehicle", description="Name of the vehicle in reports; by default the file's name."
     )
-    mass: Positive = Field(description="In air, kg.")
-    size: tuple[Positive, Positive, Positive] = Field(description="Length, width, height, m.")
+    frame: Annotated[Literal["flu", "frd"], AnyCase] = Field(
+        "flu",
+        description="Axes of the vehicle's vectors: `flu` (forward-left-up) or `frd`"
+        " (forward-right-down).",
+    )
+    mass: Positive = Field(description="Mass of the vehicle in air, kg.")
+    size: tuple[Positive, Positive, Positive] = Field(
+        description="Length, width and height of the hull, m."
+    )
     inertia: tuple[Positive, Positive, Positive] = Field(
         (DERIVED, DERIVED, DERIVED),
-        description="About x, y and z, kg m²; by default that of a solid box.",
+        description="Moments of inertia about x, y and z, kg m²; by default those of a solid box.",
     )
     volume: Positive = Field(
         DERIVED,
-        description="Of the water that it displaces, m³; by default enough to be 1 % buoyant.",
+        description="Volume of water that the vehicle displaces, m³; by default enough to be 1 %"
+        " buoyant.",
     )
     centre_of_buoyancy: Vector = Field(
         (DERIVED, DERIVED, DERIVED),
-        description="From the centre of gravity, m; by default a tenth of the height above it.",
+        description="Position of the centre of buoyancy from the centre of gravity, m; by default"
+        " a tenth of the height above it.",
     )
     water_density: WaterDensity = Field(
         1000.0,
-        description="Of the water for which its figures are estimated or fitted, kg/m³;"
-        " by default the mission's, or else 1000.",
+        description="Density of the water for which the vehicle's figures are estimated or fitted,"
+        " kg/m³; by default the mission's, or else 1000.",
     )
     top_speed: Positive | None = Field(
         None,
         le=20,
-        description="Measured ahead at full thrust, m/s. It calibrates an estimated drag.",
+        description="Measured speed ahead at full thrust, m/s. It calibrates an estimated drag.",
     )
     hydrodynamics: Hydrodynamics = Field(
-        default_factory=Hydrodynamics, description="Drag and added mass; by default estimated."
+        default_factory=Hydrodynamics,
+        description="Drag and added mass of the hull; by default estimated.",
     )
     thrusters: tuple[Thruster, ...] = Field(
-        min_length=1, max_length=MAX_THRUSTERS, description="In the order of their commands."
+        min_length=1,
+        max_length=MAX_THRUSTERS,
+        description="List of the thrusters, in the order of their commands.",
     )
-    supply_voltage: Positive = Field(16.0, description="At the thrusters, V.")
+    supply_voltage: Positive = Field(16.0, description="Supply voltage at the thrusters, V.")
     power_budget: Positive | None = Field(
-        None, description="The most that all thrusters together may draw, W."
+        None, description="Most electrical power that all thrusters together may draw, W."
     )
     mesh: Annotated[Mesh | None, BeforeValidator(as_section)] = Field(
-        None, description="A shape for rviz and the viewer: its path, or the keys below."
+        None,
+        description="Shape to show in rviz and the viewer: a mesh file's path, or a section with"
+        " `file`.",
     )
     estimated: list[Annotated[str, AnyCase]] = Field(
         [],
-        description="The keys above whose figures are estimates. Reports say so. Those estimated"
-        " on loading are added.",
+        description="Names of the vehicle's keys whose figures are estimates, which reports point"
+        " out. Keys that are estimated on loading are added.",
     )
     tables: dict[str, ThrustTable] = Field(
-        {}, description="The thrusters' CSV tables, filled in on loading, so that a run keeps them."
+        {},
+        description="Contents of the thrusters' CSV tables, filled in on loading so that a run"
+        " keeps them.",
     )
 
     @model_validator(mode="after")
@@ -90,7 +107,8 @@ class Vehicle(Schema):
         if 2 * max(self.inertia) > sum(self.inertia):
             raise BadKeyError("inertia", "no moment can exceed the sum of the other two")
         labels = {*type(self).model_fields, *COEFFICIENT_LABELS}
-        for key in set(self.estimated) - labels:
+        if unknown := [key for key in self.estimated if key not in labels]:
+            key = unknown[0]
             raise BadKeyError("estimated", f"no key {key!r}; {suggest(key, labels)}")
         self._settle(
             thrusters=tuple(
@@ -166,28 +184,30 @@ class Vehicle(Schema):
 
     @property
     def open_frame(self) -> OpenFrame:
+        """The vehicle as a partly solid box, for estimating its added mass and damping."""
         return OpenFrame(self.size, self.volume, self.water_density)
 
     @property
     def thruster_names(self) -> list[str]:
+        """The thrusters' names, in the order of their commands."""
         return [thruster.name for thruster in self.thrusters]
 
     @property
     def thruster_directions(self) -> Array:
-        """(n, 3) unit vectors."""
+        """The direction of each thruster's positive force, as (n, 3) unit vectors, body."""
         directions = np.array([thruster.direction for thruster in self.thrusters])
         return np.asarray(directions / np.linalg.norm(directions, axis=1, keepdims=True))
 
     @property
     def thruster_matrix(self) -> Array:
-        """B, (6, n): the force and moment that one newton of each thruster gives."""
+        """The matrix B, (6, n): the body force, N, and moment, N m, per newton of each thruster."""
         directions = self.thruster_directions
         arms = np.array([thruster.position for thruster in self.thrusters])
         return np.ascontiguousarray(np.hstack([directions, np.cross(arms, directions)]).T)
 
     @property
     def thrust_curves(self) -> list[ThrustCurve]:
-        """Each thruster's, at the supply voltage and in full health."""
+        """Each thruster's curve, at the supply voltage and in full health."""
         volts = self.supply_voltage
         of_model: dict[str | None, ThrustCurve] = {
             model: t200_curve(volts) if model == T200 else self.tables[model.lower()].curve(volts)
@@ -197,17 +217,18 @@ class Vehicle(Schema):
 
     @property
     def health(self) -> Array:
+        """The share of each thruster's limits that is left, (n,), from 0 (failed) to 1."""
         return np.array([thruster.health for thruster in self.thrusters])
 
     @property
     def rated_limits(self) -> tuple[Array, Array]:
-        """The lowest (negative) and highest thrust of each thruster in full health, N."""
+        """The lowest (negative) and highest thrust of each thruster in full health, (n,), N."""
         tops = np.array([(c.reverse.force[-1], c.forward.force[-1]) for c in self.thrust_curves])
         return 0.0 - tops[:, 0], tops[:, 1].copy()
 
     @property
     def thrust_limits(self) -> tuple[Array, Array]:
-        """The same, at their health."""
+        """The lowest (negative) and highest thrust of each thruster at its health, (n,), N."""
         lower, upper = self.rated_limits
         return lower * self.health, upper * self.health
 

@@ -31,7 +31,7 @@ def with_files(keys: Any, base: Path) -> Any:
 
 
 def read_vehicle(name: str | Path, base: Path = Path()) -> dict[str, Any]:
-    """The keys of a vehicle file as written, once they are known to be valid."""
+    """Read and validate a vehicle file or shipped example, and return its keys as written."""
     path = find_file("vehicles", name, base)
     written = {"name": path.stem, **read_yaml(path)}
     with naming(path):
