@@ -1,4 +1,4 @@
-"""From a wrench to thruster commands."""
+"""Thrust allocation: from a body wrench to thruster commands."""
 
 from rov_allocation.allocator import Allocator
 

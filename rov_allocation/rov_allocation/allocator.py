@@ -24,13 +24,13 @@ _BAD_WRENCH = "wrench: expected six finite numbers, or rows of six"
 
 
 class Command(NamedTuple):
-    """What the thrusters are told. Each is (n,), but for `achieved`."""
+    """A command for each of the n thrusters, as (n,) arrays, and the wrench that they give."""
 
     thrust: Array  # N
     pwm: NDArray[np.uint16]  # µs
     rpm: Array  # negative in reverse; NaN where a thruster's curve has none
     power: Array  # W
-    achieved: Wrench
+    achieved: Wrench  # body
 
 
 @law
@@ -87,6 +87,7 @@ class Allocator:
 
     @property
     def undriven_axes(self) -> list[str]:
+        """The names of the axes that the thrusters cannot drive independently."""
         return undriven_names(self.driven)
 
     def allocate(self, wrench: ArrayLike) -> Array:
@@ -118,7 +119,7 @@ class Allocator:
         return thrusts
 
     def command(self, wrench: ArrayLike | Wrench) -> Command:
-        """The next command for one wrench, after the dead band and the power budget."""
+        """The next command for one body wrench, N and N m, after dead band and power budget."""
         try:
             values = np.asarray(wrench, float).ravel().tolist()
         except (TypeError, ValueError):

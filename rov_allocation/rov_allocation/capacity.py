@@ -11,18 +11,21 @@ from rov_common.vehicle.vehicle import Vehicle
 
 @dataclass(frozen=True)
 class Capacity:
-    """Forces in N and moments in N m, each pure: it gives nothing on any other driven axis."""
+    """The largest forces, N, and moments, N m, that a vehicle's thrusters give on each body axis.
+
+    Each is pure: it gives nothing on any other driven axis.
+    """
 
     envelope: Envelope
-    rank: int
+    rank: int  # of the thruster matrix B
     undriven_axes: list[str]
-    negative: Array  # (6,), as sizes
-    positive: Array
+    negative: Array  # (6,): the size of the largest in each axis's negative direction
+    positive: Array  # (6,): and in its positive direction
     #: (n, 6): with that thruster dead, the share left of each axis's weaker way; NaN if undriven.
     left_after_failure: Array
 
     def outline(self, first: int, second: int) -> Array:
-        """(k, 2): the edge of the envelope in the plane of two axes."""
+        """The edge of the envelope in the plane of two axes, as (k, 2) points in N or N m."""
         angles = np.linspace(0, 2 * np.pi, 721)
         directions = np.zeros((len(angles), 6))
         directions[:, first], directions[:, second] = np.cos(angles), np.sin(angles)
@@ -38,6 +41,7 @@ def _limits_left(matrix: Array, lower: Array, upper: Array) -> Array:
 
 
 def capacity_of(vehicle: Vehicle) -> Capacity:
+    """Work out what a vehicle's thrusters can give together, and what each failure leaves."""
     matrix, (lower, upper) = vehicle.thruster_matrix, vehicle.thrust_limits
     envelope = Envelope(matrix, lower, upper)
     limits = np.array(envelope.limits())

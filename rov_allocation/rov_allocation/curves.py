@@ -15,7 +15,10 @@ _STEPS = 128
 
 
 class Curves(NamedTuple):
-    """Sampled evenly in the square root of thrust, in which they are all but straight."""
+    """Every thruster's pulse width, shaft speed and power against thrust, as look-up tables.
+
+    They are sampled evenly in the square root of thrust, in which they are all but straight.
+    """
 
     samples: Array  # [thruster, reverse or forward, quantity, step]
     per_newton: Array  # [thruster, reverse or forward]: one over the largest thrust
@@ -23,6 +26,7 @@ class Curves(NamedTuple):
 
 
 def curves_of(vehicle: Vehicle) -> Curves:
+    """Sample the thrust curves of a vehicle into look-up tables."""
     curves, shares = vehicle.thrust_curves, np.linspace(0, 1, _STEPS + 1) ** 2
     branches = [(curve.reverse, curve.forward) for curve in curves]
     samples = [
@@ -41,7 +45,10 @@ def curves_of(vehicle: Vehicle) -> Curves:
 
 @law
 def look_up(curves: Curves, index: int, quantity: int, thrust: float) -> float:
-    """Pulse width in µs, shaft speed in rpm (NaN if unknown) or power in W."""
+    """A thruster's pulse width, µs, shaft speed, rpm (NaN if unknown), or power, W, at `thrust` N.
+
+    `quantity` is PWM, RPM or POWER.
+    """
     if thrust == 0.0:
         return float(curves.neutral[index]) if quantity == PWM else 0.0
     side = int(thrust > 0.0)
@@ -54,6 +61,7 @@ def look_up(curves: Curves, index: int, quantity: int, thrust: float) -> float:
 
 @law
 def total_power(curves: Curves, thrust: Array) -> float:
+    """The electrical power, W, that the thrusters together draw at (n,) thrusts in N."""
     total = 0.0
     for i in range(len(thrust)):
         total += look_up(curves, i, POWER, thrust[i])
@@ -62,7 +70,7 @@ def total_power(curves: Curves, thrust: Array) -> float:
 
 @law
 def fill_operating_points(curves: Curves, thrust: Array, points: Array) -> None:
-    """Fill (3, n) with each thruster's pulse width, signed shaft speed and power."""
+    """Fill (3, n) `points` with each thruster's pulse width, µs, signed rpm and power, W."""
     for i in range(len(thrust)):
         points[PWM, i] = round(look_up(curves, i, PWM, thrust[i]))
         points[RPM, i] = math.copysign(look_up(curves, i, RPM, thrust[i]), thrust[i])

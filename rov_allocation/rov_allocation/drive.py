@@ -17,6 +17,8 @@ _HALVINGS = 20
 
 
 class Drive(NamedTuple):
+    """What `command` needs of a vehicle: its solvers, limits, curves and power budget."""
+
     solver: Solver
     # Weighs all axes alike. A moment too small for any thruster must not cancel a whole force.
     even_solver: Solver
@@ -32,6 +34,8 @@ class Drive(NamedTuple):
 
 
 class DriveState(NamedTuple):
+    """What the last command did, which the next one starts from."""
+
     resting: int = -1  # a bit for each thruster that was last told zero
     achieved: Wrench = NO_WRENCH  # what the last command gives
     saturated: bool = False  # a thruster was at its limit
@@ -95,7 +99,10 @@ def _attempt(drive: Drive, resting: int, wrench: Wrench, level: float, thrust: A
 
 @law
 def command(drive: Drive, state: DriveState, wrench: Wrench, thrust: Array) -> DriveState:
-    """Fill `thrust`. Over the power budget, the least weighted axes give way first."""
+    """Fill (n,) `thrust`, N, for a body wrench, and return the new state.
+
+    Thrusts skip the dead band. Over the power budget, the least weighted axes give way first.
+    """
     budget, top = drive.power_budget, max(max(drive.rank.force), max(drive.rank.torque)) + 1.0
     saturated = _attempt(drive, state.resting, wrench, top, thrust)
     over_budget = budget < math.inf and total_power(drive.curves, thrust) > budget

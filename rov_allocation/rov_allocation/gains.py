@@ -19,12 +19,13 @@ _ACCURACY_FIRST = 1e14
 
 
 def new_scratch(count: int) -> Array:
-    """Room for the six matrices that `fill_gains` works in."""
+    """Allocate the six matrices that `fill_gains` works in, for `count` thrusters."""
     return np.zeros((6, 6, max(count, 6)))
 
 
 @law
 def is_set(mask: int, index: int) -> bool:
+    """Whether bit `index` of `mask` is set."""
     return (mask >> index) & 1 == 1
 
 
@@ -96,7 +97,7 @@ def _invert(mix: Array, weights: Array, normal: Array, inverse: Array) -> None:
 
 @large_law
 def fill_gains(matrix: Array, weights: Array, free: int, scratch: Array, gains: Array) -> None:
-    """Fill (n, 6) gains for the thrusters whose bits are set in `free`."""
+    """Fill the (n, 6) gains G, given that the thrusters whose bits are set in `free` are free."""
     scratch.fill(0.0)
     mix, basis, beyond, inverse = scratch[0], scratch[1], scratch[2], scratch[3]
     _decompose(matrix, weights, free, mix, basis, beyond)

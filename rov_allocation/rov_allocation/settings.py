@@ -14,15 +14,19 @@ _WIDEST_RATIO = 1e6
 
 
 class AllocatorSettings(Schema):
+    """The `allocator` section of a mission: how a wrench is shared among the thrusters."""
+
     method: Annotated[Literal["qp", "pinv"], AnyCase] = Field(
-        "qp", description="`qp` serves the heavier axes first; `pinv` keeps the wrench's direction."
+        "qp",
+        description="Allocation method: `qp` serves the more heavily weighted axes first; `pinv`"
+        " keeps the wrench's direction.",
     )
     weights: tuple[NonNegative, ...] = Field(
         DEFAULT_WEIGHTS,
         min_length=6,
         max_length=6,
-        description="For `qp`, on the errors in surge, sway and heave (per N), and in roll, pitch"
-        " and yaw (per N m). Zero leaves an axis to itself.",
+        description="Weights that `qp` puts on the errors in surge, sway and heave (per N), and in"
+        " roll, pitch and yaw (per N m). Zero leaves an axis uncontrolled.",
     )
 
     @model_validator(mode="after")
@@ -35,15 +39,17 @@ class AllocatorSettings(Schema):
         return self
 
     def misfit(self, vehicle: Vehicle) -> str | None:
-        """Why the method cannot serve this vehicle, if it cannot."""
+        """The reason why the method cannot serve this vehicle, or None if it can."""
         if self.method == "pinv" and (vehicle.rated_limits[0] == 0).any():
             return "pinv needs every thruster to run in reverse; use qp"
         return None
 
 
 class AllocationSettings(MissionBase):
+    """The keys of a mission that thrust allocation reads."""
+
     allocator: AllocatorSettings = Field(
-        default_factory=AllocatorSettings, description="How a wrench is shared out."
+        default_factory=AllocatorSettings, description="How a wrench is shared among the thrusters."
     )
 
     @model_validator(mode="after")

@@ -1,4 +1,4 @@
-"""The two ways from a wrench to thrusts within their limits."""
+"""The two solvers from a wrench to thrusts within their limits: pseudo-inverse and QP."""
 
 from typing import NamedTuple
 
@@ -19,6 +19,8 @@ _TOLERANCE = 1e-9  # of a thruster's range
 
 
 class Solver(NamedTuple):
+    """An allocation problem's matrix and weights, with its cache of gains and working arrays."""
+
     matrix: Array  # B, (6, n)
     weights: Array  # (6,); zero on an axis that is not driven
     # Gains are worked out when a set of free thrusters first comes up, and then remembered.
@@ -29,6 +31,7 @@ class Solver(NamedTuple):
 
 
 def new_solver(matrix: Array, weights: Array) -> Solver:
+    """A solver with an empty cache, for the (6, n) thruster matrix B and (6,) axis weights."""
     count = matrix.shape[1]
     slots = min(2**count, _MOST_REMEMBERED)
     return Solver(
@@ -43,6 +46,7 @@ def new_solver(matrix: Array, weights: Array) -> Solver:
 
 @law
 def wrench_from(values: Array) -> Wrench:
+    """The wrench in a (6,) array of force, N, and then torque, N m."""
     return Wrench((values[0], values[1], values[2]), (values[3], values[4], values[5]))
 
 
@@ -55,7 +59,7 @@ def _plus_thrust(wrench: Wrench, matrix: Array, i: int, thrust: float) -> Wrench
 
 @law
 def delivered(matrix: Array, thrust: Array) -> Wrench:
-    """τ = B T."""
+    """The body wrench τ = B T that (n,) thrusts in N give."""
     wrench = NO_WRENCH
     for i in range(len(thrust)):
         wrench = _plus_thrust(wrench, matrix, i, thrust[i])
@@ -91,7 +95,7 @@ def _start(lower: Array, upper: Array, thrust: Array) -> int:
 
 @large_law
 def solve_pinv(solver: Solver, lower: Array, upper: Array, wrench: Wrench, thrust: Array) -> bool:
-    """Fill `thrust` with B⁺ τ / k, k being the worst overload. True if k is above one."""
+    """Fill (n,) `thrust`, N, with B⁺ τ / k, k being the worst overload. True if k is above one."""
     free, wanted, overload = _start(lower, upper, thrust), solver.wanted, 1.0
     _fill_wanted(solver, free, wrench, thrust)
     for i in range(len(thrust)):
@@ -131,14 +135,16 @@ def _approach(wanted: Array, lower: Array, upper: Array, free: int, thrust: Arra
 
 
 @law
-def _keenest(wanted: Array, lower: Array, upper: Array, held: int, thrust: Array) -> int:
+def _thruster_to_release(
+    wanted: Array, lower: Array, upper: Array, held: int, thrust: Array
+) -> int:
     """The held thruster that most wants to leave its limit, or -1 if none does."""
-    keenest, most = -1, 0.0
+    best, most = -1, 0.0
     for i in range(len(thrust)):
         inward = thrust[i] - wanted[i] if thrust[i] == upper[i] else wanted[i] - thrust[i]
         if is_set(held, i) and inward > max(most, _TOLERANCE * (upper[i] - lower[i])):
-            keenest, most = i, inward
-    return keenest
+            best, most = i, inward
+    return best
 
 
 @large_law
@@ -160,7 +166,7 @@ def solve_qp(solver: Solver, lower: Array, upper: Array, wrench: Wrench, thrust:
     futile = 0  # let go on a rounding error, only to meet the same limit at once
     steps_left = _STEPS_PER_THRUSTER * len(thrust)
     while free != movable and steps_left > 0:
-        released = _keenest(wanted, lower, upper, movable & ~free & ~futile, thrust)
+        released = _thruster_to_release(wanted, lower, upper, movable & ~free & ~futile, thrust)
         if released < 0:
             break
         free, before, limit = free | 1 << released, free, thrust[released]
@@ -178,6 +184,7 @@ def solve_qp(solver: Solver, lower: Array, upper: Array, wrench: Wrench, thrust:
 def solve(
     solver: Solver, lower: Array, upper: Array, is_qp: bool, wrench: Wrench, thrust: Array
 ) -> bool:
+    """Fill (n,) `thrust`, N, by `solve_qp` or else `solve_pinv`. True if a limit binds."""
     if is_qp:
         return solve_qp(solver, lower, upper, wrench, thrust)
     return solve_pinv(solver, lower, upper, wrench, thrust)
