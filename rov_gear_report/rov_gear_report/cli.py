@@ -1,4 +1,4 @@
-"""`rov gear`. Each subcommand imports what it needs, so that `--help` stays quick."""
+"""The `rov gear` commands. Each imports what it needs, so that `--help` stays quick."""
 
 from pathlib import Path
 from typing import Annotated, Any

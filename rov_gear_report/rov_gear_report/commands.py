@@ -39,7 +39,7 @@ def changes_from(
     duty_cycle: Path | None,
     mode: str | None = None,
 ) -> Changes:
-    """The schema's keys that the options stand for. A rating of zero means unknown."""
+    """The (dotted key, value) changes that the options stand for. A rating of 0 means unknown."""
     ratings = {"limits.torque": input_rating, "limits.output_torque": output_rating}
     options = {
         "simulation.load_torque": load,
@@ -59,7 +59,10 @@ def report(
     find_largest_load: bool = True,
     folder: Path | None = None,
 ) -> bool:
-    """Whether the check passed. The files go in `folder`, or else in a fresh one."""
+    """Run a schema, print and write its report, and return whether the check passed.
+
+    The files go in `folder`, or else in a fresh one.
+    """
     announce_compilation(_note)
     result = make_report(GearSchema.load(name, changes), find_largest_load=find_largest_load)
     with deferred_interrupts():
@@ -77,7 +80,7 @@ def import_(
     out: Path | None,
     command: list[str],
 ) -> Path:
-    """Gives the path of the schema. `command` is what the user typed."""
+    """Import a model, write its folder and return the schema's path. `command` is as typed."""
     try:
         imported = import_model(path, [Mesh(*each) for each in meshes], *shafts, changes)
     except IncompleteError as error:
@@ -101,4 +104,5 @@ def import_(
 
 
 def suggest_report(schema: Path) -> None:
+    """Print what the check leaves out, and the command that reports on this schema."""
     print(f"{SCOPE}\nNext: {_as_typed(['rov', 'gear', 'report', str(schema)])}")

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from rov_gear_report.bench import metrics
-from rov_gear_report.bench.bench import Bench, Mishaps, Rows, leaves
+from rov_gear_report.bench.bench import Bench, Rows, RunFaults, goes_outside
 from rov_gear_report.bench.capacity import largest_load
 from rov_gear_report.bench.metrics import WANTED_MARGIN, Figure, Figures, Undefined, Verdict
 from rov_gear_report.bench.motion import DutyCycle
@@ -23,15 +23,18 @@ _NOTABLY_MORE = 1.1
 
 @dataclass
 class Report:
+    """A finished run on the bench, with its figures, verdict, failures and warnings."""
+
     bench: Bench
-    rows: Rows
-    sections: dict[str, Figures]
+    rows: Rows  # one for each step
+    sections: dict[str, Figures]  # "kinematics", "dynamics" and "safety"
     verdict: Verdict
     failures: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
     @property
     def passed(self) -> bool:
+        """Whether the check found no failure."""
         return not self.failures
 
     def __getitem__(self, name: str) -> Figure:
@@ -71,13 +74,13 @@ class Report:
 def make_report(
     schema: GearSchema, *, find_largest_load: bool = True, max_steps: int = MAX_STEPS
 ) -> Report:
-    """Run the bench. Raises `InputError` if the schema cannot be run, or the run diverges."""
+    """Run a schema on the bench and judge it. Raises `InputError` if it cannot run or diverges."""
     bench = Bench(schema)
-    rows, mishaps = bench.run(max_steps)
+    rows, faults = bench.run(max_steps)
     safety = metrics.safety(schema.limits, rows)
     margin = safety["torque_margin_percent"]
     safety["largest_load"] = (
-        largest_load(bench, margin, mishaps) if find_largest_load else Undefined("not asked for")
+        largest_load(bench, margin, faults) if find_largest_load else Undefined("not asked for")
     )
     sections = {
         "kinematics": metrics.kinematics(bench, rows),
@@ -85,20 +88,20 @@ def make_report(
         "safety": safety,
     }
     # A saturated motor's torque stops at its own limit, however far short of the need that is.
-    verdict = "overloaded" if mishaps.motor_saturated else metrics.verdict_for(margin)
+    verdict = "overloaded" if faults.motor_saturated else metrics.verdict_for(margin)
     report = Report(bench, rows, sections, verdict, warnings=list(bench.notes))
-    _check_torque(report, mishaps)
+    _check_torque(report, faults)
     _check_direction(report)
     _check_rest_of_travel(report)
     _check_sharpness(report)
     _check_ratio(report)
-    _check_motion(report, mishaps)
+    _check_motion(report, faults)
     return report
 
 
-def _check_torque(report: Report, mishaps: Mishaps) -> None:
+def _check_torque(report: Report, faults: RunFaults) -> None:
     margin, effort = report["torque_margin_percent"], report.bench.input_units.effort
-    if mishaps.motor_saturated:
+    if faults.motor_saturated:
         report.failures.append(
             f"The motor saturates at the {effort} limit that the model gives it."
         )
@@ -106,7 +109,7 @@ def _check_torque(report: Report, mishaps: Mishaps) -> None:
         report.failures.append(f"The rating is exceeded: the margin is {margin:.1f} %.")
     elif report.verdict == "near_overload":
         report.warnings.append(f"The {effort} margin is under {WANTED_MARGIN:g} %.")
-    if mishaps.load_clipped:
+    if faults.load_clipped:
         report.failures.append("The model limits the load motor, so the load was not all applied.")
 
     bench, late = report.bench, metrics.steady(report.bench, report.rows)
@@ -180,12 +183,12 @@ def _check_ratio(report: Report) -> None:
         )
 
 
-def _check_motion(report: Report, mishaps: Mishaps) -> None:
+def _check_motion(report: Report, faults: RunFaults) -> None:
     rows, limits = report.rows, report.bench.schema.limits.position
     unit = report.bench.input_units.position
-    if mishaps.reached_stop:
+    if faults.reached_stop:
         report.failures.append("A joint runs into its stop, which then carries part of the load.")
-    if limits and leaves(rows["input_q"], limits):
+    if limits and goes_outside(rows["input_q"], limits):
         margin = report["position_margin_percent"]
         # The margin has a formula of its own, which knows only the upper limit.
         beyond = isinstance(margin, Undefined) or margin < 0

@@ -78,60 +78,111 @@ class _Tunable(Schema):
 
 
 class Limits(_Tunable):
+    """The `limits` section of a gear schema: the travel and the ratings to check against."""
+
     position: Annotated[tuple[Number, Number], AfterValidator(_position_range)] | None = Field(
-        None,
-        description="[low, high] of the input, in rad. `[0, 0]` means unknown, here and below.",
+        None, description="Travel of the input as [low, high], rad. `[0, 0]` means unknown."
     )
     torque: TorqueRange | None = Field(
-        None, description="[low, high] at the input, in N·m. `high` is the rating."
+        None,
+        description="Torque limits of the input as [low, high], N·m. `high` is the rating, and"
+        " `[0, 0]` means unknown.",
     )
-    output_torque: TorqueRange | None = Field(None, description="The same, at the output.")
+    output_torque: TorqueRange | None = Field(
+        None,
+        description="Torque limits of the output as [low, high], N·m. `high` is the rating, and"
+        " `[0, 0]` means unknown.",
+    )
 
 
 class Simulation(_Tunable):
+    """The `simulation` section of a gear schema: the motion, the load, the gains and the step."""
+
     mode: Annotated[Literal["normal", "overload"], AnyCase] = Field(
-        "normal", description="`overload` also writes `overload_report.txt`. It changes no load."
+        "normal",
+        description="Kind of report: `normal`, or `overload`, which also writes"
+        " `overload_report.txt`. It changes no load.",
     )
-    timestep: AboveZero = Field(DERIVED, description="s.")
-    duration: AboveZero = Field(DERIVED, description="s. Two periods, if derived.")
-    kp: AboveZero = Field(DERIVED, description="N·m/rad, at the input.")
-    kd: float = Field(DERIVED, ge=0, le=LARGEST**2, description="N·m·s/rad, at the input.")
-    amplitude: NonNegative = Field(DERIVED, description="rad, of the input's sine.")
-    frequency: NonNegative = Field(DERIVED, description="Hz, of the sine.")
-    offset: Number = Field(0.0, description="rad. The centre of the sine, where the run starts.")
-    load_torque: Number = Field(0.0, description="N·m on the output, positive along its axis.")
-    damping: NonNegative | None = Field(None, description="N·m·s/rad. Replaces the input joint's.")
+    timestep: AboveZero = Field(DERIVED, description="Timestep of the simulation, s.")
+    duration: AboveZero = Field(
+        DERIVED, description="Length of the run, s. If derived, it is two periods of the sine."
+    )
+    kp: AboveZero = Field(
+        DERIVED, description="Proportional gain of the input's position loop, N·m/rad."
+    )
+    kd: float = Field(
+        DERIVED,
+        ge=0,
+        le=LARGEST**2,
+        description="Derivative gain of the input's position loop, N·m·s/rad.",
+    )
+    amplitude: NonNegative = Field(DERIVED, description="Amplitude of the input's sine, rad.")
+    frequency: NonNegative = Field(DERIVED, description="Frequency of the input's sine, Hz.")
+    offset: Number = Field(
+        0.0, description="Centre of the input's sine, where the run starts, rad."
+    )
+    load_torque: Number = Field(
+        0.0, description="Constant load on the output, N·m, positive along its axis."
+    )
+    damping: NonNegative | None = Field(
+        None, description="Damping of the input joint, in place of the model's, N·m·s/rad."
+    )
     duty_cycle: str | None = Field(
-        None, description="A CSV file, which replaces the sine, its duration and the load."
+        None,
+        description="Path of a CSV file of time, position and load, which replaces the sine, its"
+        " duration and `load_torque`.",
     )
 
 
 class Tuning(_Tunable):
     """What the import derived, and the bounds from its source file that it kept to."""
 
-    values: dict[str, float] = Field(default_factory=dict)
-    longest_step: AboveZero
-    top_speed: AboveZero | None = None
+    values: dict[str, float] = Field(
+        default_factory=dict,
+        description="Values that the import derived for keys of `simulation`, by key.",
+    )
+    longest_step: AboveZero = Field(
+        description="Timestep of the imported source file, which bounds a derived one, s."
+    )
+    top_speed: AboveZero | None = Field(
+        None, description="Highest speed of the input that the source file allows, rad/s."
+    )
 
 
 class GearSchema(_Tunable):
+    """A gear schema: which joints of which model to test, against what limits, and how."""
+
     format: Format = Field(1, description="Version of this file format.")
-    model: str = Field(description="An MJCF file. Paths start from the schema's folder.")
-    input_joint: str = Field(description="The hinge or slide that the motor drives.")
-    output_joint: str = Field(description="The hinge or slide that carries the load.")
-    input_motor: str = Field("input_motor", description="A motor on the input joint.")
-    load_motor: str = Field("load_motor", description="A motor on the output joint.")
-    planet_joint: str | None = Field(None, description="Adds `planet_q` and `planet_qd`.")
+    model: str = Field(description="Path of the MJCF model, relative to the schema's folder.")
+    input_joint: str = Field(description="Name of the hinge or slide that the motor drives.")
+    output_joint: str = Field(description="Name of the hinge or slide that carries the load.")
+    input_motor: str = Field(
+        "input_motor", description="Name of the motor actuator on the input joint."
+    )
+    load_motor: str = Field(
+        "load_motor", description="Name of the motor actuator that loads the output joint."
+    )
+    planet_joint: str | None = Field(
+        None,
+        description="Name of a joint to record too, as the columns `planet_q` and `planet_qd`.",
+    )
     gear_ratio: Annotated[Number, AfterValidator(_ratio)] = Field(
         DERIVED,
-        description="N, turns of the input per turn of the output; negative if it reverses.",
+        description="Gear ratio N, in turns of the input per turn of the output; negative if the"
+        " train reverses.",
     )
     mesh_efficiency: Annotated[float, AfterValidator(_share)] = Field(
-        1.0, description="Of each coupling between input and output."
+        1.0, description="Efficiency of each coupling between input and output, from 0.05 to 1."
     )
-    limits: Limits = Field(default_factory=Limits, description="See below.")
-    simulation: Simulation = Field(default_factory=Simulation, description="See below.")
-    tuning: Tuning | None = Field(None, description="The import's record of what it derived.")
+    limits: Limits = Field(
+        default_factory=Limits, description="Travel and torque ratings to check the run against."
+    )
+    simulation: Simulation = Field(
+        default_factory=Simulation, description="Motion, load, gains and timestep of the run."
+    )
+    tuning: Tuning | None = Field(
+        None, description="Record of the values that `rov gear import` derived."
+    )
 
     _source: str = PrivateAttr("schema")
     _retunable: set[str] = PrivateAttr(default_factory=set)
@@ -146,7 +197,10 @@ class GearSchema(_Tunable):
     def build(
         cls, keys: dict[str, Any], changes: Iterable[tuple[str, Any]], path: Path
     ) -> "GearSchema":
-        """The keys of `path`, with changes. A changed path starts from the working folder."""
+        """Validate the keys of the file `path`, with (dotted key, value) changes applied.
+
+        A path that a change gives starts from the working folder.
+        """
         changes = list(changes)
         source = f"{path} with the values given" if changes else str(path)
         schema = cls.parse(apply_overrides(keys, changes), source)
@@ -167,8 +221,10 @@ class GearSchema(_Tunable):
         schema.model = located("model", schema.model)
         if duty := schema.simulation.duty_cycle:
             schema.simulation.duty_cycle = located("simulation.duty_cycle", duty)
-            for key in changed.keys() & {f"simulation.{key}" for key in SINE_KEYS}:
-                raise schema.fault(key, "has no effect with a duty cycle; change that file instead")
+            if unused := changed.keys() & {f"simulation.{key}" for key in SINE_KEYS}:
+                raise schema.fault(
+                    min(unused), "has no effect with a duty cycle; change that file instead"
+                )
         return schema
 
     @classmethod
@@ -183,20 +239,21 @@ class GearSchema(_Tunable):
 
     @property
     def rating_at_input(self) -> float | None:
-        """The lesser of the two ratings, through a train with no losses."""
+        """The lesser rating as the input of a lossless train feels it, N·m; None if unrated."""
         shafts = [(self.limits.torque, 1), (self.limits.output_torque, abs(self.gear_ratio))]
         return min((limit[1] / ratio for limit, ratio in shafts if limit), default=None)
 
     def forget_tuning(self) -> bool:
-        """Leave out what the import derived for another demand. False if there is none."""
+        """Unset the keys that the import derived for another demand. False if there are none."""
         keys, self._retunable = self._retunable, set()
         self.simulation.model_fields_set.difference_update(keys)
         return bool(keys)
 
     def fault(self, key: str, cause: object) -> InputError:
+        """An `InputError` that names the schema's file, the key and the cause."""
         return InputError(f"{self._source}: {key}: {cause}")
 
     def used_keys(self) -> dict[str, Any]:
-        """As they would stand in a file."""
+        """The schema's keys as a file would hold them, less any that a duty cycle replaces."""
         unused = set(SINE_KEYS) if self.simulation.duty_cycle else set()
         return self.model_dump(exclude={"simulation": unused})

@@ -15,7 +15,7 @@ _NICENESS = 10  # a survey on the same machine comes first
 def answer(
     schema: str, mode: str, load_torque: list[float], root: str, max_steps: int
 ) -> dict[str, Any]:
-    """The fields of a `RunGearReport` response, and every other figure too."""
+    """Run one report. Returns the fields of a `RunGearReport` response, and every other figure."""
     # Only now that the process has stepped back: these take seconds.
     from rov_gear_report import report, settings
     from rov_gear_report.bench.metrics import Undefined

@@ -13,7 +13,13 @@ from rov_common.arrays import Array
 from rov_common.errors import InputError
 from rov_common.native import address_of
 from rov_gear_report.bench.loop import Rig, Shaft, drive, row_type
-from rov_gear_report.bench.mjcf import add_motors, blaming, find_motor, read_mjcf, servos_on
+from rov_gear_report.bench.mjcf import (
+    add_motors,
+    find_motor,
+    mujoco_errors_as_input,
+    read_mjcf,
+    servos_on,
+)
 from rov_gear_report.bench.motion import DutyCycle, Motion, Sine
 from rov_gear_report.bench.train import Train, find_joint, units_of
 from rov_gear_report.bench.tuning import RIGID, instant_inertia, tune
@@ -31,8 +37,8 @@ class DivergedError(InputError):
 
 
 @dataclass
-class Mishaps:
-    """What kept the motor from carrying the load, once the start had died away."""
+class RunFaults:
+    """Flags for what kept the motor from carrying the load, once the start had died away."""
 
     motor_saturated: bool = False
     load_clipped: bool = False
@@ -40,19 +46,23 @@ class Mishaps:
 
 
 class Bench:
-    """Completes the schema with derived values. `spec` stands in for the schema's model file."""
+    """A schema's gear train between a motor and a load, ready to run.
+
+    Making one completes the schema with derived values. `spec` stands in for the schema's model
+    file.
+    """
 
     def __init__(self, schema: GearSchema, spec: mujoco.MjSpec | None = None) -> None:
         self.schema, self.settings = schema, schema.simulation
         try:
             spec = spec or read_mjcf(Path(schema.model))
-            with blaming(schema.model):
+            with mujoco_errors_as_input(schema.model):
                 self.model = spec.compile()
         except InputError as error:
             raise schema.fault("model", error) from None
         self.input, self.output = self._joint("input_joint"), self._joint("output_joint")
         self.planet = self._joint("planet_joint") if schema.planet_joint else None
-        with blaming(schema.model):
+        with mujoco_errors_as_input(schema.model):
             train = Train.driven_from(self.model, self.input, schema.model)
             self.notes = add_motors(spec, train, schema)
             self.model = model = spec.compile()
@@ -125,10 +135,11 @@ class Bench:
         )
 
     def steps_in(self, seconds: float) -> int:
+        """The number of whole timesteps in this many seconds."""
         return int(seconds / self.settings.timestep + 1e-6)
 
     def check_length(self, max_steps: int = MAX_STEPS) -> int:
-        """The number of steps in the run, if that is within the limit."""
+        """The number of steps in the run. Raises `InputError` if it is outside the limits."""
         steps, settings = self.steps_in(self.motion.duration), self.settings
         if not _FEWEST_STEPS <= steps <= max_steps:
             raise self.schema.fault(
@@ -138,18 +149,22 @@ class Bench:
             )
         return steps
 
-    def run(self, max_steps: int = MAX_STEPS) -> tuple[Rows, Mishaps]:
+    def run(self, max_steps: int = MAX_STEPS) -> tuple[Rows, RunFaults]:
+        """Run the whole motion. Returns a row for each step, and the faults that were flagged."""
         rows = np.empty(self.check_length(max_steps), row_type(self.planet is not None))
-        mishaps, done = Mishaps(), 0
-        for block in self.blocks(len(rows), mishaps):
+        faults, done = RunFaults(), 0
+        for block in self.blocks(len(rows), faults):
             rows[done : done + len(block)] = block
             done += len(block)
-        return rows, mishaps
+        return rows, faults
 
     def blocks(
-        self, steps: int, mishaps: Mishaps, peak_load: float | None = None
+        self, steps: int, faults: RunFaults, peak_load: float | None = None
     ) -> Iterator[Rows]:
-        """Run from the start, perhaps with the load scaled. Each block overwrites the last."""
+        """Run from the start and yield the rows in blocks, each of which overwrites the last.
+
+        `peak_load`, N·m or N, scales the load to that peak. Faults are flagged as they occur.
+        """
         self._refuse_unstable_gains()
         self.train.place(self.data, *self.motion.start)
         self.model.dof_frictionloss[self._rig.input.dof] = self._rig.own_friction
@@ -169,21 +184,21 @@ class Bench:
             self._refuse_divergence(rows)
             if first + len(rows) > settled:
                 late = slice(max(settled - first, 0), len(rows))
-                self._note(mishaps, rows[late], load[late], withheld[late])
+                self._flag_faults(faults, rows[late], load[late], withheld[late])
             yield rows
 
-    def _note(self, mishaps: Mishaps, rows: Rows, load: Array, withheld: Array) -> None:
+    def _flag_faults(self, faults: RunFaults, rows: Rows, load: Array, withheld: Array) -> None:
         model, torque = self.model, rows["tau_in"]
-        mishaps.motor_saturated |= _exceeds(withheld[:, 0], 1e-9 * np.abs(torque).max())
-        mishaps.load_clipped |= _exceeds(withheld[:, 1], 1e-9 * np.abs(load).max())
+        faults.motor_saturated |= _exceeds(withheld[:, 0], 1e-9 * np.abs(torque).max())
+        faults.load_clipped |= _exceeds(withheld[:, 1], 1e-9 * np.abs(load).max())
         # A joint's own clamp acts after the actuator's force is recorded.
         if model.jnt_actfrclimited[self.input]:
-            mishaps.motor_saturated |= leaves(torque, model.jnt_actfrcrange[self.input])
+            faults.motor_saturated |= goes_outside(torque, model.jnt_actfrcrange[self.input])
         if model.jnt_actfrclimited[self.output]:
-            mishaps.load_clipped |= leaves(load, model.jnt_actfrcrange[self.output])
+            faults.load_clipped |= goes_outside(load, model.jnt_actfrcrange[self.output])
         stops = self.train.travel(list(self.train.members))
         if stops and not model.opt.disableflags & int(mujoco.mjtDisableBit.mjDSBL_LIMIT):
-            mishaps.reached_stop |= leaves(rows["input_q"], stops)
+            faults.reached_stop |= goes_outside(rows["input_q"], stops)
 
     def _refuse_unstable_gains(self) -> None:
         """Semi-implicit Euler is stable only while kp h² + 2 kd h < 4 J + 2 b h."""
@@ -196,7 +211,8 @@ class Bench:
             raise self._diverged(f"as the input's inertia is only {inertia:.3g}")
 
     def _refuse_divergence(self, rows: Rows) -> None:
-        for warning in np.flatnonzero(self.data.warning.number)[:1]:
+        if self.data.warning.number.any():
+            warning = np.flatnonzero(self.data.warning.number)[0]
             text = mujoco.mju_warningText(int(warning), self.data.warning[warning].lastinfo)
             raise self._diverged(f"and MuJoCo says {text!r}")
         # Limits on the motor, or a short run, can keep an unstable loop finite.
@@ -218,8 +234,9 @@ class Bench:
 
 
 def _exceeds(values: Array, tolerance: float) -> bool:
-    return leaves(values, (-tolerance, tolerance))
+    return goes_outside(values, (-tolerance, tolerance))
 
 
-def leaves(values: Array, limits: Range) -> bool:
+def goes_outside(values: Array, limits: Range) -> bool:
+    """Whether any of the values lies outside the (low, high) limits."""
     return bool(values.min() < limits[0] or values.max() > limits[1])

@@ -2,7 +2,7 @@
 
 import math
 
-from rov_gear_report.bench.bench import Bench, DivergedError, Mishaps
+from rov_gear_report.bench.bench import Bench, DivergedError, RunFaults
 from rov_gear_report.bench.metrics import NO_RATING, WANTED_MARGIN, Figure, Undefined, torque_margin
 
 _CLOSE_ENOUGH = 0.05  # points of margin to spare
@@ -11,19 +11,21 @@ _MOST_TRIALS = 16
 
 def _spare_margin(bench: Bench, load: float) -> float:
     """Points of margin beyond those wanted; minus infinity if the run does not count."""
-    mishaps, limits = Mishaps(), bench.schema.limits
-    blocks = bench.blocks(bench.steps_in(bench.motion.worst_span), mishaps, load)
+    faults, limits = RunFaults(), bench.schema.limits
+    blocks = bench.blocks(bench.steps_in(bench.motion.worst_span), faults, load)
     try:
         margins = [torque_margin(limits, rows) for rows in blocks]
     except DivergedError:
         return -math.inf
-    if mishaps != Mishaps():
+    if faults != RunFaults():
         return -math.inf
     return min(each for each in margins if not isinstance(each, Undefined)) - WANTED_MARGIN
 
 
-def largest_load(bench: Bench, margin: Figure, mishaps: Mishaps) -> Figure:
-    """With the sign of the schema's load, whose run gave `margin`; for a duty cycle, its peak.
+def largest_load(bench: Bench, margin: Figure, faults: RunFaults) -> Figure:
+    """The largest load on the output, N·m or N, that keeps the wanted torque margin.
+
+    It has the sign of the schema's load, whose run gave `margin`. For a duty cycle it is the peak.
 
     The answer is always a load that was run and kept the margin. The margin is nearly straight in
     the load, so a secant kept within a bracket needs few trials.
@@ -35,7 +37,7 @@ def largest_load(bench: Bench, margin: Figure, mishaps: Mishaps) -> Figure:
     ideal_slope = -100 / (rating * abs(bench.schema.gear_ratio))
 
     load, slope = abs(given), ideal_slope
-    spare = margin - WANTED_MARGIN if mishaps == Mishaps() else -math.inf
+    spare = margin - WANTED_MARGIN if faults == RunFaults() else -math.inf
     holds, fails = -math.inf, math.inf
     for _ in range(_MOST_TRIALS):
         holds, fails = (load, fails) if spare >= 0 else (holds, load)

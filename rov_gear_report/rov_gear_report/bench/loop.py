@@ -18,20 +18,20 @@ _AFTER_PLANET = ("tau_in", "tau_out", "power_out")
 
 
 def row_type(with_planet: bool) -> np.dtype[np.void]:
-    """The columns of timeseries.csv, in their order."""
+    """The record type of one step of a run: the columns of timeseries.csv, in their order."""
     planet = ("planet_q", "planet_qd") if with_planet else ()
     return np.dtype([(name, np.float64) for name in (*_BEFORE_PLANET, *planet, *_AFTER_PLANET)])
 
 
 class Shaft(NamedTuple):
-    """Addresses in `qpos` and `qvel`, which differ after a free or ball joint."""
+    """A joint's indices in `qpos` and `qvel`, which differ after a free or ball joint."""
 
     position: int
     dof: int
 
 
 class Rig(NamedTuple):
-    """Addresses, live views of the model's and data's arrays of those names, and the gains."""
+    """What the compiled loop needs: MuJoCo's addresses, live views of its arrays, and the gains."""
 
     mj_step: int
     model: int
@@ -48,11 +48,11 @@ class Rig(NamedTuple):
     planet: Shaft
     input_motor: Motor
     load_motor: Motor
-    kp: float
-    kd: float
-    own_friction: float
-    efficiency: float
-    ratio: float
+    kp: float  # N·m/rad
+    kd: float  # N·m·s/rad
+    own_friction: float  # N·m, the input joint's dry friction in the model
+    efficiency: float  # of the whole train, 0 to 1
+    ratio: float  # turns of the input per turn of the output
 
 
 @law

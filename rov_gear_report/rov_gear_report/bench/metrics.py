@@ -27,6 +27,7 @@ NO_RATING = Undefined("no torque rating is known")
 
 
 def peak(values: Array) -> float:
+    """The largest absolute value in an array."""
     return float(max(values.max(), -values.min()))
 
 
@@ -35,6 +36,7 @@ def _rms(values: Array) -> float:
 
 
 def steady(bench: Bench, rows: Rows) -> Rows:
+    """The rows of a run from after its start has died away."""
     return rows[int(len(rows) * bench.motion.settling) :]
 
 
@@ -45,6 +47,7 @@ def _slope(x: Array, y: Array) -> float:
 
 
 def kinematics(bench: Bench, rows: Rows) -> Figures:
+    """The ratio, peak motions and tracking errors of a run, in rad or m, and s."""
     late = steady(bench, rows)
     moves = min(np.ptp(late["q_ref"]), np.ptp(late["input_q"])) > _STILL
     still = Undefined("the input does not move")
@@ -77,6 +80,7 @@ def _efficiencies(bench: Bench, late: Rows, ideal: float, output: float) -> tupl
 
 
 def dynamics(bench: Bench, rows: Rows) -> Figures:
+    """The torques, N·m or N, powers, W, and efficiencies, %, of a run."""
     late = steady(bench, rows)
     motor, output = (float(np.abs(late[name]).mean()) for name in ("tau_in", "tau_out"))
     ideal = abs(bench.schema.gear_ratio) * motor
@@ -102,13 +106,14 @@ def _margin(limit: float, values: Array) -> float:
 
 
 def torque_margin(limits: Limits, rows: Rows) -> Figure:
-    """Of whichever rated shaft has less."""
+    """The margin of peak torque under the rating, %, on whichever rated shaft has less."""
     rated = [(limits.torque, "tau_in"), (limits.output_torque, "tau_out")]
     margins = [_margin(limit[1], rows[column]) for limit, column in rated if limit]
     return min(margins) if margins else NO_RATING
 
 
 def safety(limits: Limits, rows: Rows) -> Figures:
+    """The position and torque margins of a run, %, and the ratings that it needs, N·m or N."""
     position: Figure = Undefined("no position limit is known")
     if limits.position:
         high = limits.position[1]
@@ -127,6 +132,7 @@ def safety(limits: Limits, rows: Rows) -> Figures:
 
 
 def verdict_for(margin: Figure) -> Verdict:
+    """The verdict for a torque margin in %."""
     if isinstance(margin, Undefined):
         return "unrated"
     if margin <= 0:

@@ -24,7 +24,7 @@ _ACTUATOR_GROUPS = range(1, 31)
 
 
 class Motor(NamedTuple):
-    """Addresses in `ctrl` and `actuator_force`, and what turns each into torque at the joint."""
+    """An actuator's indices in `ctrl` and `actuator_force`, and their factors to joint torque."""
 
     control: int
     force: int
@@ -33,8 +33,8 @@ class Motor(NamedTuple):
 
 
 @contextmanager
-def blaming(path: Path | str) -> Iterator[None]:
-    """Within the block, MuJoCo's complaints are faults of this file."""
+def mujoco_errors_as_input(path: Path | str) -> Iterator[None]:
+    """Within the block, turn MuJoCo's errors into an `InputError` that names this file."""
     prepare(mujoco.MjSpec().compile())  # or its warnings would leave a log in the working folder
     try:
         yield
@@ -57,6 +57,7 @@ def _parse_within_limits(content: bytes) -> ElementTree.Element:
 
 
 def read_xml(path: Path) -> ElementTree.Element:
+    """Parse an XML file within the size limits, and return its root without a default namespace."""
     content = read_bytes(path, MAX_MODEL_BYTES)
     try:
         root = _parse_within_limits(content.lstrip())
@@ -71,7 +72,8 @@ def read_xml(path: Path) -> ElementTree.Element:
 
 
 def read_mjcf(path: Path) -> mujoco.MjSpec:
-    with blaming(path):
+    """Load an MJCF file as an editable MuJoCo spec."""
+    with mujoco_errors_as_input(path):
         if not path.is_file():
             raise InputError(f"{path}: no such file")
         if path.suffix.lower() == ".urdf":
@@ -82,7 +84,7 @@ def read_mjcf(path: Path) -> mujoco.MjSpec:
 
 
 def actuators_on(model: mujoco.MjModel, joints: list[int]) -> list[int]:
-    """Those that are switched on."""
+    """The ids of the enabled actuators that act on any of these joints."""
     kinds = [int(mujoco.mjtTrn.mjTRN_JOINT), int(mujoco.mjtTrn.mjTRN_JOINTINPARENT)]
     acting = np.isin(model.actuator_trntype, kinds) & np.isin(model.actuator_trnid[:, 0], joints)
     off = [group for group in range(31) if model.opt.disableactuator >> group & 1]
@@ -90,7 +92,7 @@ def actuators_on(model: mujoco.MjModel, joints: list[int]) -> list[int]:
 
 
 def is_motor(model: mujoco.MjModel, actuator: int) -> bool:
-    """Whether its force is in proportion to its control, with no servo and no lag."""
+    """Whether an actuator's force is in proportion to its control, with no servo and no lag."""
     return bool(
         model.actuator_dyntype[actuator] == mujoco.mjtDyn.mjDYN_NONE
         and model.actuator_gaintype[actuator] == mujoco.mjtGain.mjGAIN_FIXED
@@ -100,13 +102,13 @@ def is_motor(model: mujoco.MjModel, actuator: int) -> bool:
 
 
 def servos_on(train: Train) -> list[int]:
-    """Actuators that would push on the train even with no command."""
+    """The ids of the actuators that would push on the train even with no command."""
     actuators = actuators_on(train.model, list(train.members))
     return [each for each in actuators if train.model.actuator_biastype[each]]
 
 
 def add_motors(spec: mujoco.MjSpec, train: Train, schema: GearSchema) -> list[str]:
-    """Add whichever of the two default motors is missing. Gives notes for the user."""
+    """Add whichever of the two default motors is missing, and return notes for the user."""
     wanted = [("input_motor", schema.input_joint), ("load_motor", schema.output_joint)]
     missing = [
         (n, joint) for n, joint in wanted if getattr(schema, n) == n and not spec.actuator(n)
@@ -136,6 +138,7 @@ def add_motors(spec: mujoco.MjSpec, train: Train, schema: GearSchema) -> list[st
 
 
 def find_motor(model: mujoco.MjModel, schema: GearSchema, key: str, joint: int) -> Motor:
+    """The actuator that the schema's `key` names, which must be a plain motor on `joint`."""
     name = getattr(schema, key)
     actuator = mujoco.mj_name2id(model, mujoco.mjtObj.mjOBJ_ACTUATOR, name)
     if actuator < 0:

@@ -25,6 +25,8 @@ _MOST_SAMPLES = 500_000
 
 @dataclass(frozen=True)
 class Sine:
+    """A sine motion of the input, under a constant load on the output."""
+
     settings: Simulation
 
     #: The share of the run that means and fits leave out, for the start to die away.
@@ -32,24 +34,26 @@ class Sine:
 
     @property
     def duration(self) -> float:
+        """The length of the run, s."""
         return self.settings.duration
 
     @property
     def worst_span(self) -> float:
-        """Seconds within which the start and every state of the cycle have been met."""
+        """The time, s, within which the start and every state of the cycle have been met."""
         return min(self.duration, 2 / (self.settings.frequency or 1 / self.duration))
 
     @property
     def peak_load(self) -> float:
+        """The constant load on the output, N·m or N."""
         return self.settings.load_torque
 
     @property
     def start(self) -> tuple[float, float]:
-        """The input's position and speed."""
+        """The input's position, rad or m, and its speed at the start of the run."""
         return self.settings.offset, 0.0
 
     def sample(self, time: Array) -> tuple[Array, Array, Array]:
-        """The input's reference position and speed, and the load."""
+        """The input's reference position and speed, and the output's load, at (k,) times in s."""
         sine, rate = self.settings, math.tau * self.settings.frequency
         return (
             sine.offset + sine.amplitude * np.sin(rate * time),
@@ -59,7 +63,10 @@ class Sine:
 
 
 class DutyCycle:
-    """The position is a monotone cubic through the rows, so the speed never jumps."""
+    """The input's motion and the output's load over time, read from a CSV file.
+
+    The position is a monotone cubic through the rows, so the speed never jumps.
+    """
 
     settling = 0.0
 
@@ -75,7 +82,8 @@ class DutyCycle:
         time, self.position, self.load = table["time"], table["position"], table["load"]
         if len(time) < 2:
             raise InputError(f"{path}: a duty cycle needs two rows or more")
-        for row in np.flatnonzero(np.diff(time) <= 0)[:1]:
+        if (stalls := np.diff(time) <= 0).any():
+            row = stalls.argmax()
             raise InputError(
                 f"{path}: time: should rise, but {time[row + 1]:g} follows {time[row]:g}"
             )
@@ -90,6 +98,7 @@ class DutyCycle:
         self.start = float(self.position[0]), float(self._curve(0.0, 1))
 
     def sample(self, time: Array) -> tuple[Array, Array, Array]:
+        """The input's reference position and speed, and the output's load, at (k,) times in s."""
         return self._curve(time), self._curve(time, 1), np.interp(time, self.time, self.load)
 
     def _torque_extremes(self, inertia: float, ratio: float) -> tuple[float, float]:

@@ -17,10 +17,12 @@ _LOOP_TOLERANCE = 2e-3
 
 
 class Units(NamedTuple):
+    """The names of a joint's units, which differ between a hinge and a slide."""
+
     position: str
     torque: str
     damping: str
-    effort: str
+    effort: str  # the word "torque" or "force"
 
 
 _UNITS = {
@@ -30,7 +32,7 @@ _UNITS = {
 
 
 class Coupling(NamedTuple):
-    """q[driven] = offset + multiplier · q[driver], kept by an equality constraint."""
+    """Two joints that an equality ties together: q[driven] = offset + multiplier · q[driver]."""
 
     equality: int
     driver: int
@@ -40,7 +42,7 @@ class Coupling(NamedTuple):
 
 
 class Member(NamedTuple):
-    """q = offset + rate · q_input, through the couplings in `path`."""
+    """How a joint follows the input: q = offset + rate · q_input, by the couplings in `path`."""
 
     rate: float
     offset: float
@@ -48,20 +50,23 @@ class Member(NamedTuple):
 
 
 def name_of(model: mujoco.MjModel, joint: int) -> str:
+    """The name of the joint with this id; empty if it has none."""
     return str(model.joint(joint).name)
 
 
 def units_of(model: mujoco.MjModel, joint: int) -> Units:
+    """The units of the hinge or slide with this id."""
     return _UNITS[model.jnt_type[joint]]
 
 
 def scalar_joints(model: mujoco.MjModel) -> dict[str, int]:
-    """The hinges and slides that have names."""
+    """The ids of a model's named hinges and slides, by name."""
     joints = (joint for joint in range(model.njnt) if model.jnt_type[joint] in _UNITS)
     return {name_of(model, joint): joint for joint in joints if name_of(model, joint)}
 
 
 def find_joint(model: mujoco.MjModel, name: str, source: object) -> int:
+    """The id of the hinge or slide of this name, or an `InputError` that starts with `source`."""
     joints = scalar_joints(model)
     if name not in joints:
         raise InputError(f"{source}: no hinge or slide is called {name!r}; {suggest(name, joints)}")
@@ -69,7 +74,7 @@ def find_joint(model: mujoco.MjModel, name: str, source: object) -> int:
 
 
 def couplings_of(model: mujoco.MjModel) -> list[Coupling]:
-    """From linear joint equalities, and from equalities that fix a tendon over two joints."""
+    """A model's couplings: linear joint equalities, and those that fix a tendon over two joints."""
     couplings = []
     for equality in map(int, np.flatnonzero(model.eq_active0)):
         first, second = int(model.eq_obj1id[equality]), int(model.eq_obj2id[equality])
@@ -111,10 +116,11 @@ class Train:
     """The joints that one input moves, the input first."""
 
     model: mujoco.MjModel
-    members: dict[int, Member]
+    members: dict[int, Member]  # by joint id
 
     @classmethod
     def driven_from(cls, model: mujoco.MjModel, input_joint: int, source: object) -> "Train":
+        """The train that this joint moves. Raises `InputError` if a loop of couplings jams it."""
         couplings = couplings_of(model)
         members, queue = {input_joint: Member(1.0, 0.0, ())}, [input_joint]
         for joint in queue:
@@ -132,11 +138,12 @@ class Train:
 
     @property
     def input(self) -> int:
+        """The id of the input joint."""
         return next(iter(self.members))
 
     @property
     def rates(self) -> Array:
-        """(nv,) the velocity of each degree of freedom when the input's is one."""
+        """The (nv,) velocity of each degree of freedom when the input's is one."""
         rates = np.zeros(self.model.nv)
         rates[self.model.jnt_dofadr[list(self.members)]] = [m.rate for m in self.members.values()]
         return rates
@@ -149,7 +156,7 @@ class Train:
         data.qvel[:] = speed * self.rates
 
     def travel(self, joints: list[int]) -> Range | None:
-        """The input's range before one of these joints reaches its own limit."""
+        """The input's range, rad or m, before one of these joints meets its limit; None if free."""
         ranges = [
             sorted((self.model.jnt_range[joint] - member.offset) / member.rate)
             for joint, member in self.members.items()

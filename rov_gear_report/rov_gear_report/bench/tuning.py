@@ -30,15 +30,18 @@ _TINY = 1e-100
 
 
 class Demand(NamedTuple):
-    """As the input feels them, at their worst over the stroke."""
+    """What a train asks of its input, at the worst place in the stroke."""
 
-    inertia: float
-    damping: float
-    holding_torque: float
+    inertia: float  # kg·m², or kg on a slide
+    damping: float  # N·m·s/rad, or N·s/m
+    holding_torque: float  # N·m or N, against load, weight, springs and friction
 
 
 def measure(train: Train, stroke: Range, loads: Range) -> Demand:
-    """`loads` are the least and greatest, referred to the input."""
+    """The demand on the input over a stroke in rad or m.
+
+    `loads` are the least and greatest load, N·m or N, referred to the input.
+    """
     model, rates = train.model, train.rates
     data, momentum = mujoco.MjData(model), np.zeros(model.nv)
     inertia = holding = 0.0
@@ -54,7 +57,10 @@ def measure(train: Train, stroke: Range, loads: Range) -> Demand:
 
 
 def instant_inertia(train: Train, position: float) -> float:
-    """What the input feels within one step, in which soft couplings hide part of the train."""
+    """The inertia, kg·m² or kg, that the input feels within one step, at this position.
+
+    Over so short a time, soft couplings hide part of the train.
+    """
     model = copy.copy(train.model)
     model.opt.integrator = mujoco.mjtIntegrator.mjINT_EULER
     model.opt.disableflags |= int(mujoco.mjtDisableBit.mjDSBL_FRICTIONLOSS)
@@ -77,6 +83,7 @@ def _damping_time(train: Train, input_damping: float | None) -> float:
 
 
 def is_heavily_damped(train: Train, input_damping: float | None) -> bool:
+    """Whether some gear's damping would hold Euler's method to a tenth of the usual step."""
     return _damping_time(train, input_damping) < _LONGEST_STEP / 10
 
 

@@ -31,7 +31,7 @@ class Assets:
         self._names: dict[Path, str] = {}
 
     def add(self, path: Path, folder: str = "meshes") -> str:
-        """Gives the file's new path, from the model's folder."""
+        """Take in a copy of a file, and return the copy's path relative to the model's folder."""
         path = path.resolve()
         if path not in self._names:
             content, suffix = read_bytes(path, MAX_ASSET_BYTES), path.suffix.lower()
@@ -111,7 +111,7 @@ def _in_any_case(path: Path) -> Path:
 
 
 def locate_mesh(reference: str, urdf: Path, meshdir: str) -> Path:
-    """The file that a URDF's `filename` means."""
+    """Find the file that a mesh's `filename` in a URDF refers to, or raise `InputError`."""
     text = reference.strip().replace("\\", "/")
     if match := re.fullmatch(r"(?:package|model)://([^/]+)/+(.+)", text):
         folders, rest = list(_package_folders(match[1], urdf)), match[2]

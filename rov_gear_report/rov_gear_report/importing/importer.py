@@ -14,7 +14,13 @@ from rov_common.io.output import claim_folder, to_json, write_files
 from rov_common.io.schema import SMALLEST
 from rov_common.io.tables import MAX_TABLE_BYTES
 from rov_gear_report.bench.bench import Bench
-from rov_gear_report.bench.mjcf import actuators_on, blaming, is_motor, read_mjcf, read_xml
+from rov_gear_report.bench.mjcf import (
+    actuators_on,
+    is_motor,
+    mujoco_errors_as_input,
+    read_mjcf,
+    read_xml,
+)
 from rov_gear_report.bench.train import Train, name_of, units_of
 from rov_gear_report.bench.tuning import RIGID, centre_sine, is_heavily_damped
 from rov_gear_report.importing.assets import Assets
@@ -31,12 +37,14 @@ _NO_LIMIT = 1e8  # exporters write huge numbers, as well as zero, for a limit th
 
 @dataclass
 class Imported:
+    """An imported gear train: its schema, the files of its folder, and notes for the user."""
+
     schema: GearSchema
     files: dict[str, str | bytes]
     notes: list[str]
 
     def write(self, out: Path | None, label: str) -> Path:
-        """Into a folder that holds nothing yet. Gives the schema's path."""
+        """Write the files into a folder that holds nothing yet, and return the schema's path."""
         folder = claim_folder(out, label, MODEL_FILE)
         try:
             for name in self.files:
@@ -146,7 +154,10 @@ def import_model(
     output_joint: str | None = None,
     changes: Sequence[tuple[str, Any]] = (),
 ) -> Imported:
-    """`changes` are dotted keys of the schema with their values; the rest is derived from them."""
+    """Turn a URDF or MJCF file into a model and a schema for the bench, writing nothing.
+
+    `changes` are dotted keys of the schema with their values; the rest is derived from them.
+    """
     root, assets, urdf = read_xml(path), Assets(), None
     if root.tag == "robot":
         urdf = Urdf(path, root)
@@ -163,7 +174,7 @@ def import_model(
         if geom.type == mujoco.mjtGeom.mjGEOM_MESH:
             geom.contype = geom.conaffinity = 0  # spares the convex hull, which flat parts lack
 
-    with blaming(path):
+    with mujoco_errors_as_input(path):
         model = spec.compile()
         for mesh in meshes:
             couple(spec, model, mesh, path)
@@ -208,7 +219,7 @@ def import_model(
     bench.check_length()
     _set_step(spec, train, schema.simulation.timestep)
 
-    with blaming(path):
+    with mujoco_errors_as_input(path):
         files: dict[str, str | bytes] = {**assets.files, MODEL_FILE: spec.to_xml()}
     schema.model = MODEL_FILE
     if duty := schema.simulation.duty_cycle:

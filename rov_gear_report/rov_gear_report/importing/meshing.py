@@ -16,6 +16,8 @@ _PARALLEL = 0.99
 
 
 class Mesh(NamedTuple):
+    """Two gears in mesh, as `--mesh` gives them: the names of their joints, and their ratio."""
+
     driver: str
     driven: str
     #: Signed turns of the driver per turn of the driven, or tooth counts such as 20:60.
@@ -68,6 +70,7 @@ def _ratio(model: mujoco.MjModel, joints: list[int], text: str, source: str) -> 
 
 
 def couple(spec: mujoco.MjSpec, model: mujoco.MjModel, mesh: Mesh, path: object) -> None:
+    """Add to `spec` the joint equality that makes a mesh's driven gear follow its driver."""
     source = f"{path}: --mesh {' '.join(mesh)}"
     joints = [find_joint(model, name, source) for name in (mesh.driver, mesh.driven)]
     if mesh.driver == mesh.driven:

@@ -13,7 +13,7 @@ from rov_gear_report.bench.train import Train, couplings_of, find_joint, name_of
 
 
 class IncompleteError(InputError):
-    """The import can go on once the command has these words too."""
+    """The import lacks an option, and can go on once `words` are added to the command."""
 
     def __init__(self, message: str, words: list[str]) -> None:
         super().__init__(message)
@@ -29,14 +29,14 @@ def _motor_joint(model: mujoco.MjModel, motor: str, joints: Iterable[int]) -> li
     return [joint for joint in joints if actuator in actuators_on(model, [joint])]
 
 
-def sensor_codecs(model: mujoco.MjModel, body: int) -> Iterator[int]:
-    """The joints of the bodies above this one."""
+def _carrier_joints(model: mujoco.MjModel, body: int) -> Iterator[int]:
+    """The ids of the joints of the bodies that carry this one, the nearest first."""
     while body := model.body_parentid[body]:
         yield from map(int, np.flatnonzero(model.jnt_bodyid == body))
 
 
 def planets(train: Train) -> list[int]:
-    """Wheels that spin about their own centre, on a codec that the train turns."""
+    """The ids of the planet joints: wheels that spin on a carrier which the train turns."""
     model, found = train.model, []
     data = mujoco.MjData(model)
     mujoco.mj_kinematics(model, data)
@@ -47,7 +47,7 @@ def planets(train: Train) -> list[int]:
 
     for joint in train.members:
         body = model.jnt_bodyid[joint]
-        above = [each for each in sensor_codecs(model, body) if each in train.members]
+        above = [each for each in _carrier_joints(model, body) if each in train.members]
         hinge = model.jnt_type[joint] == mujoco.mjtJoint.mjJNT_HINGE
         if hinge and above and reach(body, joint) < 0.1 * reach(body, above[0]):
             found.append(joint)
@@ -126,7 +126,10 @@ def find_shafts(
     output_name: str | None,
     commanded: set[str] | None,
 ) -> tuple[Train, int]:
-    """The train and its output. `commanded` names a URDF's driven joints, and is None for MJCF."""
+    """Find the train and the id of its output joint, inferring any shaft that is not named.
+
+    `commanded` names a URDF's driven joints, and is None for MJCF.
+    """
     if not couplings_of(model):
         raise _uncoupled(model, path, "no two joints are coupled, by a mimic or a linear equality")
     output = None if output_name is None else find_joint(model, output_name, f"{path}: --output")

@@ -9,7 +9,7 @@ import mujoco
 import numpy as np
 
 from rov_common.errors import InputError, suggest
-from rov_gear_report.bench.mjcf import blaming
+from rov_gear_report.bench.mjcf import mujoco_errors_as_input
 from rov_gear_report.importing.assets import MESH_TYPES, Assets, locate_mesh
 
 _MOVING = ("revolute", "continuous", "prismatic")
@@ -19,6 +19,8 @@ _TOKEN_MASS, _TOKEN_RADIUS = 0.001, 0.01  # kg, m
 
 
 class Urdf:
+    """A parsed URDF, with notes for the user on what was mended in converting it."""
+
     def __init__(self, path: Path, robot: Element) -> None:
         self.path, self._robot = path, robot
         self.notes: list[str] = []
@@ -40,15 +42,17 @@ class Urdf:
         return number
 
     def top_speed(self, joint: str) -> float:
+        """A joint's velocity limit, rad/s or m/s; infinite if it has none."""
         return abs(self._number(self._joints[joint], "limit", "velocity")) or math.inf
 
     @property
     def commanded_joints(self) -> set[str]:
-        """Those that a transmission or a ros2_control interface drives."""
+        """The names of the joints that a transmission or a ros2_control interface drives."""
         paths = ("transmission/joint", "ros2_control/joint[command_interface]")
         return {joint.get("name", "") for path in paths for joint in self._robot.findall(path)}
 
     def to_spec(self, assets: Assets) -> mujoco.MjSpec:
+        """Mend the URDF and convert it to a MuJoCo spec. Its meshes are copied into `assets`."""
         robot = self._robot
         extension = robot.find("mujoco")
         extension = ElementTree.SubElement(robot, "mujoco") if extension is None else extension
@@ -72,7 +76,7 @@ class Urdf:
             self._copy_meshes(link, assets, meshdir)
             self._mend_inertia(link, link.get("name") in children)
 
-        with blaming(self.path):
+        with mujoco_errors_as_input(self.path):
             text = ElementTree.tostring(robot, encoding="unicode")
             spec = mujoco.MjSpec.from_string(text, assets=assets.files)
         # A surface has an inertia even where, as often from CAD, it encloses no volume.

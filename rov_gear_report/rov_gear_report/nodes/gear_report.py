@@ -55,6 +55,8 @@ class _Worker:
 
 
 class GearReportNode(BaseNode):
+    """Serves `gear_report/run`, with a queue of calls and a worker process for each."""
+
     def __init__(self, **parameters: Any) -> None:
         super().__init__("gear_report", **parameters)
         root = self.option("output_root", "", "Holds a fresh folder for each call; or runs/gears.")
@@ -78,7 +80,7 @@ class GearReportNode(BaseNode):
             qos_profile=QoSProfile(depth=4 * _MOST_WAITING),
         )
         self._send, service.send_response = service.send_response, self._accept
-        self.every(_POLL, self._tend)
+        self.every(_POLL, self._poll_workers)
 
     def _accept(self, request: RunGearReport.Request, caller: Any) -> None:
         if max(len(request.schema), len(request.mode)) > _LONGEST_TEXT:
@@ -88,7 +90,7 @@ class GearReportNode(BaseNode):
         else:
             self._waiting.append((request, caller))
 
-    def _tend(self) -> None:
+    def _poll_workers(self) -> None:
         for worker in list(self._running):
             if (fields := worker.result()) is not None:
                 self._answer(self._running.pop(worker), fields)
@@ -113,6 +115,7 @@ class GearReportNode(BaseNode):
         self._send(response, caller)
 
     def close(self) -> None:
+        """Stop the workers, and answer every open call to say that the node was stopped."""
         for worker in self._running:
             worker.stop()
         for caller in [*self._running.values(), *(caller for _, caller in self._waiting)]:
@@ -120,4 +123,5 @@ class GearReportNode(BaseNode):
 
 
 def main() -> None:
+    """Run the `gear_report` node until it is stopped."""
     run_node(GearReportNode)

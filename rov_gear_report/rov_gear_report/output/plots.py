@@ -16,7 +16,7 @@ _BINS = 1500
 
 
 def thinned(values: Array) -> NDArray[np.intp]:
-    """Indices of the least and greatest in each bin, so that no spike is lost."""
+    """The indices to plot: the least and greatest value of each bin, so that no spike is lost."""
     size = -(-len(values) // _BINS)
     starts = np.arange(0, len(values), size)
     extremes = [
@@ -46,7 +46,7 @@ def _rating(axes: Axes, limit: Range | None, torque: Array) -> None:
 
 
 def draw(report: Report) -> dict[str, bytes]:
-    """PNG images, by what they show."""
+    """Plot a run's loads and its motion as PNG images, keyed by what each shows."""
     bench, rows, limits = report.bench, report.rows, report.bench.schema.limits
     shaft, output, ratio = bench.input_units, bench.output_units, bench.schema.gear_ratio
 

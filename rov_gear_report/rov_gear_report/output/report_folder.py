@@ -22,7 +22,10 @@ _HIGHLIGHTS = (
 
 
 def write_rows(file: IO[bytes], rows: Rows) -> None:
-    """As CSV, with every digit. orjson prints numbers over ten times as fast as `savetxt`."""
+    """Write a run's rows as CSV, with every digit.
+
+    orjson prints numbers over ten times as fast as `savetxt`.
+    """
     file.write(f"{','.join(rows.dtype.names or ())}\n".encode())
     table = rows.view(np.float64).reshape(len(rows), -1)
     for first in range(0, len(table), _ROWS_AT_ONCE):
@@ -53,7 +56,7 @@ def _page(report: Report) -> str:
 
 
 def write_report(folder: Path, report: Report) -> None:
-    """report.json comes last: once that is there, the rest are too."""
+    """Write a report's files into `folder`. report.json comes last, so it marks a whole set."""
     with replacing(folder / FIRST_FILE) as file:
         write_rows(file, report.rows)
     files: dict[str, str | bytes] = {"report.txt": text.summary(report)}

@@ -46,6 +46,7 @@ def _quantity(figure: Figure, unit: str, digits: int = 4) -> str:
 
 
 def labelled(report: Report, name: str) -> tuple[str, str]:
+    """The label of the figure called `name`, and its value as text with its unit."""
     shaft, output = report.bench.input_units, report.bench.output_units
     ratio = "" if shaft == output else f"{output.position}/{shaft.position}"
     label, unit = (
@@ -55,6 +56,7 @@ def labelled(report: Report, name: str) -> tuple[str, str]:
 
 
 def conditions(report: Report) -> str:
+    """The mode, load and damping of a run, in one line."""
     bench = report.bench
     peak = " at the duty cycle's peak" if bench.settings.duty_cycle else ""
     return (
@@ -64,6 +66,7 @@ def conditions(report: Report) -> str:
 
 
 def headline(report: Report) -> str:
+    """The verdict, with the peak input torque and the margin, in one line."""
     margin, units = report["torque_margin_percent"], report.bench.input_units
     needed = _quantity(report["input_torque_peak"], units.torque)
     outcome = f"Verdict: {report.verdict}. The input needs {needed} at its peak"
@@ -103,6 +106,7 @@ def _setup(report: Report) -> Lines:
 
 
 def tables(report: Report) -> dict[str, Lines]:
+    """The report's tables by heading, each as rows of a label and a value."""
     figures = {
         section.capitalize(): [labelled(report, name) for name in names]
         for section, names in report.sections.items()
@@ -121,10 +125,12 @@ def _document(title: str, report: Report, sections: dict[str, Lines]) -> str:
 
 
 def summary(report: Report) -> str:
+    """The whole report as text, for the terminal and report.txt."""
     return _document("Gear report", report, tables(report))
 
 
 def overload_summary(report: Report) -> str:
+    """The text of overload_report.txt: the ratings, the applied load and the margin."""
     bench = report.bench
     names = ("input_torque_peak", "torque_margin_percent", "position_error_rms", "largest_load")
     rows = [
