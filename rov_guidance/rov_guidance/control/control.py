@@ -45,7 +45,9 @@ _SATURATED = 0.02  # of the force limit
 _SHORTFALL = 0.03  # of the force limit: the speed is lowered until no more than this is missing
 _GOVERNOR_RATE = 5.0  # 1/s
 _CARRY_RATE = 5.0  # 1/s
-_FORGIVEN = 0.05  # so that a moment under this share of the dead band leaves the thrusters at rest
+_YAW_CARRY_LEAK = (
+    0.05  # so that a moment under this share of the dead band leaves the thrusters at rest
+)
 _FADE = 0.5  # s
 _CRAB_GAIN = 0.5  # of the velocity error: steers against a sideways slide
 _ALIGNMENT_POWER = 8
@@ -53,35 +55,39 @@ _CRAB_BIAS = 0.005  # m/s towards the setpoint's heading, which then holds at a 
 
 
 class Gains(NamedTuple):
-    """The keys under `controller` in a mission file."""
+    """The controller's gains and limits: the keys under `controller` in a mission file."""
 
-    speed_kp: float
-    speed_ki: float
-    heading_kp: float
-    heading_kd: float
-    depth_kp: float
-    depth_ki: float
-    depth_kd: float
-    roll_kp: float
-    roll_kd: float
-    pitch_kp: float
-    pitch_kd: float
+    speed_kp: float  # N per m/s
+    speed_ki: float  # N per m
+    heading_kp: float  # N m/rad
+    heading_kd: float  # N m s/rad
+    depth_kp: float  # N/m
+    depth_ki: float  # N/(m s)
+    depth_kd: float  # N s/m
+    roll_kp: float  # N m/rad
+    roll_kd: float  # N m s/rad
+    pitch_kp: float  # N m/rad
+    pitch_kd: float  # N m s/rad
     current_gain: float
-    max_force: float
-    max_vertical_force: float
-    max_yaw_torque: float
-    max_yaw_rate: float
+    max_force: float  # N, horizontal
+    max_vertical_force: float  # N
+    max_yaw_torque: float  # N m
+    max_yaw_rate: float  # rad/s
 
 
 class Controller(NamedTuple):
+    """The controller's fixed parameters: its gains, its model of the hull and its observer."""
+
     gains: Gains
     hull: Hull
     observer: Observer
     top_speed: float  # m/s
-    has_sway: bool
+    has_sway: bool  # whether the thrusters can push sideways
 
 
 class ControlState(NamedTuple):
+    """What the controller carries from one cycle to the next."""
+
     estimate: Disturbance = Disturbance()
     integral: Vec3 = ZERO  # N, world: the speed loop's in x and y, the depth loop's in z
     wanted: Vec3 = ZERO  # N, world: the last force before any limit
@@ -93,7 +99,7 @@ class ControlState(NamedTuple):
 
 
 @law
-def _govern(controller: Controller, cap: float, speed: float, missing: Vec3, dt: float) -> float:
+def _speed_cap(controller: Controller, cap: float, speed: float, missing: Vec3, dt: float) -> float:
     """The highest speed for which there is thrust, so that speed is given up and not the lane."""
     shortfall = min(norm(horizontal(missing)) / controller.gains.max_force, 0.3)
     if shortfall < _SHORTFALL and cap >= speed:
@@ -190,9 +196,9 @@ def _attitude_torque(
 
 
 @law
-def _owed_yaw(gains: Gains, state: ControlState, achieved: Wrench, dt: float) -> float:
+def _dead_band_yaw(gains: Gains, state: ControlState, achieved: Wrench, dt: float) -> float:
     """Carry over a yaw moment too small for thrusters at rest, or a hovering hull would wander."""
-    unpaid = state.yaw_torque - achieved.torque[2] - _FORGIVEN * state.yaw_owed
+    unpaid = state.yaw_torque - achieved.torque[2] - _YAW_CARRY_LEAK * state.yaw_owed
     limit = _TRIM * gains.max_yaw_torque
     return clamp(state.yaw_owed + unpaid * min(_CARRY_RATE * dt, 0.5), -limit, limit)
 
@@ -206,11 +212,14 @@ def control(
     achieved: Wrench,
     dt: float,
 ) -> tuple[ControlState, Wrench]:
-    """One cycle. `achieved` is what the thrusters were able to give of the last wrench."""
+    """Run one control cycle of `dt` s. Returns the new state and the body wrench to ask for.
+
+    `achieved` is what the thrusters were able to give of the last wrench.
+    """
     gains, hull, observer = controller.gains, controller.hull, controller.observer
     estimate = observe(observer, hull, state.estimate, motion, achieved, dt)
     missing = subtract(state.wanted, to_world(state.orientation, achieved.force))
-    cap = _govern(controller, state.speed_cap, abs(setpoint.speed), missing, dt)
+    cap = _speed_cap(controller, state.speed_cap, abs(setpoint.speed), missing, dt)
     setpoint = _slowed(setpoint, cap)
 
     course, heading = setpoint.heading + setpoint.sideslip, setpoint.heading
@@ -247,7 +256,7 @@ def control(
     force = add_scaled(shorten(horizontal(wanted), gains.max_force), UP, lift)
     torque = _attitude_torque(gains, hull, motion, estimate, heading, setpoint.turn_rate)
     torque = add(torque, carry.torque)
-    owed = _owed_yaw(gains, state, achieved, dt)
+    owed = _dead_band_yaw(gains, state, achieved, dt)
     yaw = clamp(torque[2] + owed, -gains.max_yaw_torque, gains.max_yaw_torque)
     state = ControlState(
         estimate, integral, wanted, motion.orientation, cap, torque[2], owed, carry
@@ -258,7 +267,10 @@ def control(
 def handed_over(
     old: Controller, new: Controller, state: ControlState, motion: Motion, setpoint: Setpoint
 ) -> ControlState:
-    """The state in which new gains ask for what the old did. New limits hold at once."""
+    """The state for a bumpless change of gains, in which `new` asks for what `old` did.
+
+    New limits hold at once.
+    """
 
     def demand(controller: Controller) -> Wrench:
         after, wrench = control(controller, state, motion, setpoint, NO_WRENCH, 0.0)

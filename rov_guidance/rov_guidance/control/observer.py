@@ -34,13 +34,15 @@ _TORQUE_SHARE = 0.3  # of the rate, so that the observer stays slower than the a
 
 
 class Observer(NamedTuple):
+    """The fixed parameters of the disturbance observer."""
+
     rate: float  # 1/s at which the estimate converges
     thruster_lag: float  # s
     least_speed: float  # m/s; quadratic drag has no slope at rest, so it is taken no lower
 
 
 class Disturbance(NamedTuple):
-    """The estimate, and what the next cycle needs of this one."""
+    """The estimated current and steady moment, and what the observer's next cycle needs."""
 
     current: Vec3 = ZERO  # m/s, world
     torque: Vec3 = ZERO  # N m, body

@@ -17,27 +17,30 @@ OUTSIDE, COVERED = -1, 100
 
 @dataclass(frozen=True)
 class CoverageMap:
+    """How fully each cell of the coverage grid has been seen, at one moment."""
+
     #: [row, column], as in an OccupancyGrid: OUTSIDE, or the percentage of the passes asked for.
     values: NDArray[np.int8]
-    corner: Point
-    heading: float
-    resolution: float
+    corner: Point  # m, world: the outer corner of cell [0, 0]
+    heading: float  # of a row, rad anticlockwise from east
+    resolution: float  # m, the side of a cell
 
     @classmethod
     def of(cls, grid: Grid, passes: NDArray[np.uint8], wanted: int) -> Self:
+        """The map of a grid's (rows, columns) counts of passes, when `wanted` are asked for."""
         values = (np.minimum(passes, wanted) * np.uint8(COVERED // wanted)).view(np.int8)
         return cls(values, grid.corner, math.atan2(*grid.direction[::-1]), grid.resolution)
 
     @property
     def transform(self) -> Any:
-        """From column and row to east and north, for rasterio."""
+        """The affine transform from column and row to metres east and north, for rasterio."""
         from rasterio.transform import Affine
 
         cos, sin = (self.resolution * f(self.heading) for f in (math.cos, math.sin))
         return Affine(cos, -sin, self.corner[0], sin, cos, self.corner[1])
 
     def mask_of(self, region: shapely.Geometry) -> Mask:
-        """The cells whose centres lie in a region."""
+        """A (rows, columns) mask of the cells whose centres lie in a region, m, world."""
         from rasterio.features import geometry_mask
 
         if region.is_empty:
@@ -45,22 +48,24 @@ class CoverageMap:
         return np.asarray(geometry_mask([region], self.values.shape, self.transform, invert=True))
 
     def within(self, mask: Mask | None) -> Self:
+        """The map with every cell outside `mask` marked OUTSIDE. None leaves it as it is."""
         if mask is None:
             return self
         return replace(self, values=np.where(mask, self.values, np.int8(OUTSIDE)))
 
     @property
     def area(self) -> float:
-        """m² of the cells that count."""
+        """The area of the cells that are not OUTSIDE, m²."""
         return int(np.count_nonzero(self.values != OUTSIDE)) * self.resolution**2
 
     @property
     def share(self) -> float:
+        """The share of the area, 0 to 1, that has had all the passes asked for."""
         counted = int(np.count_nonzero(self.values != OUTSIDE))
         return int(np.count_nonzero(self.values == COVERED)) / max(counted, 1)
 
     def gaps(self) -> list[shapely.Polygon]:
-        """Each patch of cells that is short of its passes, the largest first."""
+        """Each patch of cells that is short of its passes, m, world, the largest first."""
         missed = (self.values != OUTSIDE) & (self.values != COVERED)
         if not missed.any():
             return []
@@ -71,9 +76,13 @@ class CoverageMap:
         return sorted(found, key=lambda gap: -round(gap.area / self.resolution**2))
 
     def coarsened(self, longest_side: int) -> Self:
-        """With cells merged by a whole factor. Each takes its worst value, so no gap is lost."""
+        """The map with cells merged by a whole factor, to at most `longest_side` cells a side.
+
+        Each takes its worst value, so no gap is lost.
+        """
         factor = math.ceil(max(self.values.shape) / longest_side)
         values = self.values.view(np.uint8)  # in which OUTSIDE is the largest
-        for axis in (0, 1) if factor > 1 else ():
-            values = np.minimum.reduceat(values, np.arange(0, values.shape[axis], factor), axis)
+        if factor > 1:
+            for axis in (0, 1):
+                values = np.minimum.reduceat(values, np.arange(0, values.shape[axis], factor), axis)
         return replace(self, values=values.view(np.int8), resolution=self.resolution * factor)

@@ -33,7 +33,9 @@ def _union(a: Point, b: Point) -> Point:
 
 @large_law
 def sweep_disc(grid: Grid, start: Point, end: Point, stretch: int) -> None:
-    """Mark the capsule between two discs, the first of which is marked already.
+    """Mark the cells that the disc sweeps from `start` to `end`, each a column and a row.
+
+    The disc at `start` must be marked already.
 
     The cost follows the new ground and not the disc's area, however fine the grid.
     """

@@ -16,29 +16,32 @@ MAX_CELLS = 20_000_000
 
 
 class Footprint(NamedTuple):
+    """The size of a sonar's footprint on the bed, and the fastest turn in which it counts."""
+
     radius: float  # m, of the disc; zero for a sonar that makes soundings
     beam_width: float  # rad along the track
     max_turn_rate: float  # rad/s, above which nothing counts
 
 
 class Grid(NamedTuple):
-    """Square cells. One is seen when the footprint holds its centre."""
+    """The count of passes over square cells. A cell is seen when the footprint holds its centre."""
 
     passes: NDArray[np.uint8]  # [row, column]
-    last_seen: NDArray[np.uint16]  # the stretch of track from which each was
+    last_seen: NDArray[np.uint16]  # the stretch of track from which each cell was last seen
     corner: Point  # m, world: the outer corner of cell [0, 0]
     direction: Point  # the unit vector along a row
     resolution: float  # m
     footprint: Footprint
-    stretch_length: float  # m
+    stretch_length: float  # m of track in each numbered stretch
 
 
 def grid_shape(area: Rectangle, resolution: float) -> tuple[int, int]:
+    """The rows and columns of a grid over a rectangle, with cells of `resolution` m."""
     return max(round(area.height / resolution), 1), max(round(area.width / resolution), 1)
 
 
 def empty_grid(area: Rectangle, resolution: float, footprint: Footprint) -> Grid:
-    """Centred on the rectangle, so that every cell's centre lies inside it."""
+    """An unseen grid of `resolution` m, centred on `area` so that each cell's centre is inside."""
     rows, columns = shape = grid_shape(area, resolution)
     margin = np.array([[area.width - columns * resolution, area.height - rows * resolution]]) / 2
     east, north = area.to_world(margin)[0].tolist()
@@ -55,7 +58,7 @@ def empty_grid(area: Rectangle, resolution: float, footprint: Footprint) -> Grid
 
 @law
 def in_cells(grid: Grid, position: Vec3) -> Point:
-    """Column and row, in which the centres of cells are whole numbers."""
+    """A world position, m, as a column and a row, in which cell centres are whole numbers."""
     east, north = position[0] - grid.corner[0], position[1] - grid.corner[1]
     cos, sin = grid.direction
     along, across = cos * east + sin * north, cos * north - sin * east
@@ -64,13 +67,13 @@ def in_cells(grid: Grid, position: Vec3) -> Point:
 
 @law
 def indices(low: float, high: float, count: int) -> tuple[int, int]:
-    """The range of whole numbers from low to high that are valid indices."""
+    """The start and stop of the indices from `low` to `high`, in an axis of `count` cells."""
     return math.ceil(min(max(low, 0.0), count)), math.floor(min(max(high, -1.0), count - 1)) + 1
 
 
 @law
 def mark(grid: Grid, row: int, column: int, stretch: int) -> None:
-    """It is a new pass unless the cell was seen from this stretch of track or the one before."""
+    """Mark a cell as seen: a new pass, unless it was seen from this stretch or the one before."""
     passes = grid.passes[row, column]
     if passes == 0 or (passes < 255 and (stretch - grid.last_seen[row, column]) & 0xFFFF > 1):
         grid.passes[row, column] = passes + 1

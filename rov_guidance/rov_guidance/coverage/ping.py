@@ -51,6 +51,7 @@ def _mark_strip(grid: Grid, position: Vec3, a: Vec3, b: Vec3, stretch: int) -> N
 
 @large_law
 def mark_ping(grid: Grid, motion: Motion, soundings: Soundings, stretch: int) -> None:
+    """Mark the cells between one ping's neighbouring soundings, except where a shadow lies."""
     longest = _LONGEST_STRIP * grid.resolution
     start = last = (math.nan, math.nan, math.nan)
     for i in range(len(soundings)):

@@ -20,18 +20,23 @@ _NOWHERE = (math.nan, math.nan)
 
 
 class Sweep(NamedTuple):
-    position: Vec3 = (math.nan, math.nan, math.nan)  # at the last cycle
+    """What coverage carries from one cycle to the next."""
+
+    position: Vec3 = (math.nan, math.nan, math.nan)  # m, world, at the last cycle
     distance: float = 0.0  # m flown, horizontally
     swept_to: Point = _NOWHERE  # cells: where the disc was last marked
 
     def after_a_gap(self, grid: Grid) -> "Sweep":
-        """The ground up to the next position was not flown, and what comes is a new pass."""
+        """The state after a break in the track: the jump is not swept, and a new pass starts."""
         return Sweep(distance=self.distance + 2 * grid.stretch_length)
 
 
 @law
 def cover(grid: Grid, last: Sweep, motion: Motion, soundings: Soundings) -> Sweep:
-    """`soundings` is empty on a cycle with no ping."""
+    """Mark what the sonar sees in one cycle, and return the new state.
+
+    `soundings` is empty on a cycle with no ping.
+    """
     position, footprint = motion.position, grid.footprint
     moved = norm(horizontal(subtract(position, last.position)))
     distance = last.distance + (moved if moved > 0.0 else 0.0)
@@ -61,7 +66,10 @@ def finish(grid: Grid, sweep: Sweep) -> None:
 
 
 def passes_so_far(grid: Grid, sweep: Sweep) -> NDArray[np.uint8]:
-    """A copy, complete up to the newest position. Looking does not alter the run."""
+    """A copy of the grid's counts of passes, complete up to the newest position.
+
+    Looking does not alter the run.
+    """
     if not math.isfinite(sweep.swept_to[0]):
         return grid.passes.copy()
     copy = grid._replace(passes=grid.passes.copy(), last_seen=grid.last_seen.copy())

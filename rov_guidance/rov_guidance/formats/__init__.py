@@ -1,1 +1,1 @@
-"""Places on the Earth: outlines and recorded dives read, and plans written."""
+"""File formats: reading outlines and recorded dives, and writing plans."""

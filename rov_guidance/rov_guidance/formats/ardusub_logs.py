@@ -49,6 +49,7 @@ def _needing_pymavlink() -> Iterator[None]:
 
 
 def parse_tlog(content: bytes) -> Recording:
+    """Read the submarine's positions and attitudes from a MAVLink telemetry log (.tlog)."""
     with _needing_pymavlink():
         from pymavlink.dialects.v20 import common as mavlink
 
@@ -108,6 +109,7 @@ def _across_reboots(since_boot: Array, received: Array) -> Array:
 
 
 def parse_dataflash(content: bytes) -> Recording:
+    """Read the positions and attitudes from an ArduPilot DataFlash log (.BIN)."""
     with _needing_pymavlink():
         from pymavlink import DFReader
 

@@ -46,6 +46,7 @@ _OPTIONAL: Columns = {
 
 
 def read_csv_log(path: Path, prefer_geographic: bool) -> Recording:
+    """Read a dive's CSV log. `prefer_geographic` decides if it has both degrees and metres."""
     choices = [_GEOGRAPHIC, _LOCAL] if prefer_geographic else [_LOCAL, _GEOGRAPHIC]
     table = read_table(path, choices, _OPTIONAL, blanks=True)
     for name in ("roll", "pitch", "yaw"):
@@ -56,7 +57,8 @@ def read_csv_log(path: Path, prefer_geographic: bool) -> Recording:
     stamps = time[np.isfinite(time)]
     steps = np.diff(stamps)
     newest_first = np.count_nonzero(steps < 0) > np.count_nonzero(steps > 0)
-    for index in np.flatnonzero((steps if newest_first else -steps) > _OUT_OF_ORDER)[:1]:
+    if (turns_back := (steps if newest_first else -steps) > _OUT_OF_ORDER).any():
+        index = turns_back.argmax()
         raise InputError(
             f"{path}: time turns back from {stamps[index]:.12g} to {stamps[index + 1]:.12g} s;"
             " sort the rows by time, or give each dive a file of its own"

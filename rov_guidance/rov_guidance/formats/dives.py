@@ -22,19 +22,21 @@ _PARSERS = {".tlog": parse_tlog, ".bin": parse_dataflash}
 
 @dataclass(frozen=True)
 class Dive:
+    """A recorded dive's track, cleaned of bad fixes and placed in the mission's frame."""
+
     name: str  # the file's
     time: Array  # (k,) s, rising, on the log's own clock
-    position: Array  # (k, 3) local; z is NaN if the log has no depth
+    position: Array  # (k, 3) m, world; z is NaN if the log has no depth
     attitude: Array  # (k, 3) roll, pitch, yaw in rad; with none logged, level and along the track
     follows: NDArray[np.bool_]  # (k,) whether the ground from sample i - 1 to i was really flown
     started: datetime | None  # UTC, if the log says
-    zero_fixes: int  # dropped: zero or blank
-    jumps: int  # dropped
+    zero_fixes: int  # the number of fixes dropped as zero or blank
+    jumps: int  # the number dropped as jumps
     gaps: int  # breaks in the track, after the start
 
 
 def read_dive(path: Path, frame: LocalFrame | None) -> Dive:
-    """Read a CSV file, or an ArduSub .tlog or .BIN."""
+    """Read and clean a CSV log, or an ArduSub .tlog or .BIN. Degrees are projected to `frame`."""
     if parse := _PARSERS.get(path.suffix.lower()):
         content = read_bytes(path, MAX_LOG_BYTES)
         with naming(path):

@@ -19,30 +19,34 @@ Rings = list[Array]
 
 
 class Shape(NamedTuple):
-    """One thing that can be chosen as the area."""
+    """A named set of polygons in an outline file, which can be chosen as the area."""
 
     name: str
     parts: list[Rings]
 
 
 class Fence(NamedTuple):
-    inclusion: bool
+    """A polygon or a circle of a geofence, in the file's own coordinates."""
+
+    inclusion: bool  # True to stay inside it, False to keep out
     points: Array  # (k, 2) corners, or the (1, 2) centre of a circle
     radius: float | None = None  # m
 
 
 @dataclass
 class Drawing:
+    """The shapes and fences of an outline file, in the file's own coordinates."""
+
     shapes: list[Shape] = field(default_factory=list)
     fences: list[Fence] = field(default_factory=list)
     crs: str | None = None  # if not longitude and latitude on WGS 84
     latitude_first: bool = False  # how the file writes a point, for messages
-    open_lines: int = 0
+    open_lines: int = 0  # the number of lines passed over because they do not close
     _vertices: int = 0
     _rings: int = 0
 
     def ring(self, positions: Any) -> Array:
-        """(k, 2) from a list of positions, without their heights. It counts towards the limits."""
+        """A list of positions as (k, 2) points with no heights, counted towards the limits."""
         if not isinstance(positions, list):
             raise InputError(f"expected a list of points, not {positions!r:.40}")
         self._vertices += len(positions)
@@ -56,13 +60,14 @@ class Drawing:
         return points[:, ::-1] if self.latitude_first else points
 
     def closed(self, lines: Sequence[Any]) -> list[Rings]:
-        """The lines that end where they start, as polygons."""
+        """The lines that end where they start, as polygons. The others add to `open_lines`."""
         rings = [self.ring(line) for line in lines]
         loops = [[ring] for ring in rings if len(ring) > 3 and np.array_equal(ring[0], ring[-1])]
         self.open_lines += len(rings) - len(loops)
         return loops
 
     def add(self, name: str, parts: list[Rings]) -> None:
+        """Add a shape made of these polygons, unless there are none."""
         if parts:
             self.shapes.append(Shape(" ".join(name.split()), parts))
 

@@ -23,7 +23,7 @@ _DECIMALS = 8  # of a degree: about a millimetre
 
 
 def plan_geojson(plan: Plan, area: shapely.Geometry, frame: LocalFrame) -> str:
-    """The area, and then a line for each stretch of one kind of leg, in the order flown."""
+    """GeoJSON text of the area, then of each stretch of one kind of leg, in the order flown."""
     features = [_feature(area, frame, name="area", kind="area", area_m2=round(area.area, 3))]
     for order, (kind, points) in enumerate(_stretches(plan), 1):
         line = shapely.LineString(points)
@@ -34,6 +34,7 @@ def plan_geojson(plan: Plan, area: shapely.Geometry, frame: LocalFrame) -> str:
 
 
 def gaps_geojson(gaps: Sequence[shapely.Polygon], frame: LocalFrame) -> str:
+    """GeoJSON text of coverage gaps that are given in local metres, each with its area."""
     return _collection(
         [
             _feature(gap, frame, name=f"gap {number}", kind="gap", area_m2=round(gap.area, 4))
@@ -53,7 +54,9 @@ def qgc_plan(
     fence: shapely.Geometry | None = None,
     keep_out: shapely.Geometry | None = None,
 ) -> str:
-    """A QGroundControl plan for ArduSub, at `altitude` over the bed or else at a negative `depth`.
+    """The text of a QGroundControl plan for ArduSub, flown at `speed` m/s.
+
+    It flies `altitude` m over the bed, or else at a negative `depth`, m.
 
     A plan too long for the autopilot is still written whole: see `qgc_warnings`.
     """
@@ -75,7 +78,7 @@ def qgc_plan(
 
 
 def qgc_warnings(text: str) -> list[str]:
-    """What an autopilot may have no room for, in a plan that `qgc_plan` wrote."""
+    """Warnings of what an autopilot may have no room for, in a plan that `qgc_plan` wrote."""
     plan = json.loads(text)
     corners = sum(len(fence["polygon"]) for fence in plan["geoFence"]["polygons"])
     counts = [

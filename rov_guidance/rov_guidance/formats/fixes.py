@@ -25,7 +25,7 @@ _FARTHEST_SHIFT = 1000.0  # m; and one that goes farther than this
 
 
 class Fixes:
-    """Two or more positions (k, 2) in metres, at rising times (k,)."""
+    """Finds the faulty fixes among two or more (k, 2) positions, m, at (k,) rising times, s."""
 
     def __init__(self, time: Array, points: Array) -> None:
         self._time, self._points = time, points
@@ -44,7 +44,10 @@ class Fixes:
         self._noise = np.maximum(noise, _LEAST_NOISE)[self._fix_of]
 
     def trusted(self) -> Indices:
-        """The fixes to keep. The two sides of a lasting shift both are: either may be right."""
+        """The indices of the fixes to keep.
+
+        Both sides of a lasting shift are kept, since either may be right.
+        """
         everything = np.arange(len(self._time))
         leaps = self.leaps(everything)
         if not leaps.any():
@@ -68,12 +71,12 @@ class Fixes:
         return np.concatenate([run for run in runs if run is main or lasts(run)])
 
     def follows(self, kept: Indices) -> Mask:
-        """Whether the vehicle is known to have gone straight to each fix from the one before."""
+        """For each kept fix, whether the vehicle surely went straight there from the last."""
         silent = np.diff(self._time[kept]) > self._longest_silence
         return np.append(False, ~(silent | self.leaps(kept)))
 
     def leaps(self, kept: Indices) -> Mask:
-        """The steps between these fixes that neither motion nor noise explains."""
+        """For each step between the kept fixes, whether neither motion nor noise explains it."""
         reach = TOP_SPEED * np.diff(self._time[kept]) + self._noise[kept[1:]]
         return np.asarray(_lengths(np.diff(self._points[kept], axis=0)) > reach)
 
@@ -118,7 +121,10 @@ class Fixes:
 
 
 def course(time: Array, points: Array, follows: Mask) -> Array:
-    """The direction of travel in rad, over a chord long enough to see past the noise."""
+    """The (k,) direction of travel along (k, 2) points, rad anticlockwise from east.
+
+    It is taken over a chord long enough to see past the noise.
+    """
     fresh = points[has_moved(points)]
     jitter = np.median(_lengths(np.diff(fresh, 2, axis=0))) if len(fresh) > 2 else 0.0
     half_chord = np.clip(4 * jitter, 0.5, 10.0)  # s
@@ -135,7 +141,7 @@ def course(time: Array, points: Array, follows: Mask) -> Array:
 
 
 def has_moved(points: Array) -> Mask:
-    """Which of (k, 2) points differ from the one before. The first does."""
+    """A (k,) mask of the (k, 2) points that differ from the one before. The first counts."""
     return np.append(True, np.any(np.diff(points, axis=0), axis=1))
 
 

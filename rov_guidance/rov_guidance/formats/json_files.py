@@ -23,6 +23,7 @@ def _each_key_once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def parse_json(content: bytes) -> Drawing:
+    """Read the shapes and fences of a GeoJSON file or a QGroundControl .plan."""
     try:
         document = json.loads(content, object_pairs_hook=_each_key_once)
     except json.JSONDecodeError as error:

@@ -14,6 +14,7 @@ _ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError)
 
 
 def parse_kmz(content: bytes) -> Drawing:
+    """Read the polygons of the main KML document in a KMZ archive."""
     try:
         name, kml = _main_document(zipfile.ZipFile(io.BytesIO(content)))
     except InputError:
@@ -45,6 +46,7 @@ def _main_document(archive: zipfile.ZipFile) -> tuple[str, bytes]:
 
 
 def parse_kml(content: bytes) -> Drawing:
+    """Read the polygons of a KML document, as one shape for each placemark."""
     root, drawing = _parse_xml(content), Drawing()
     for number, placemark in enumerate(root.iter("Placemark"), 1):
         name = placemark.findtext("name", "").strip()

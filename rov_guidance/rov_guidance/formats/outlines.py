@@ -26,15 +26,17 @@ _NOT_DEGREES = "if these are metres, save the file in WGS 84 degrees or give the
 
 @dataclass(frozen=True)
 class Outline:
+    """The area to survey and its fences, in local metres east and north."""
+
     area: shapely.MultiPolygon  # valid, 2-D, local metres; vertices in the file's order
-    frame: LocalFrame | None
+    frame: LocalFrame | None  # None if the area has no place on the Earth
     fence: shapely.Geometry | None = None  # where the vehicle may go
     keep_out: shapely.Geometry | None = None
     name: str = ""
 
 
 def read_outline(path: Path, name: str | None = None, frame: LocalFrame | None = None) -> Outline:
-    """Read GeoJSON, KML, KMZ or a .plan. Among several polygons, `name` chooses."""
+    """Read an outline from GeoJSON, KML, KMZ or a .plan. Among several polygons, `name` chooses."""
     content = read_bytes(path, MAX_OUTLINE_BYTES)
     with naming(path):
         drawing = _PARSERS.get(path.suffix.lower(), parse_json)(content)
@@ -161,8 +163,9 @@ class _Projector:
 
     def _lon_lat(self, points: Array) -> Array:
         lon_lat = np.column_stack(self._to_wgs84.transform(*points.T.tolist()))
-        for index in np.flatnonzero(~np.all(np.abs(lon_lat) <= (360, 90), axis=1))[:1]:
-            x, y = points[index]
+        on_earth = np.all(np.abs(lon_lat) <= (360, 90), axis=1)
+        if not on_earth.all():
+            x, y = points[~on_earth][0]
             written = plain_place(y, x) if self._latitude_first else plain_place(x, y)
             if self._in_degrees and abs(x) <= 90 and abs(y) <= 180:
                 first = "latitude" if self._latitude_first else "longitude"

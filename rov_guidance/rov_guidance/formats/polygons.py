@@ -24,10 +24,12 @@ _FAULTS = {
 
 
 def plain_place(x: float, y: float) -> str:
+    """A point as "(x, y)", for a message."""
     return f"({x:.10g}, {y:.10g})"
 
 
 def valid_polygon(rings: Rings, place: Place) -> shapely.Polygon:
+    """The polygon of a boundary and its holes, or an `InputError` that says where it is invalid."""
     for index, ring in enumerate(rings):
         if len(np.unique(ring, axis=0)) < 3:
             where = f" at {place(*ring[0])}" if len(ring) else ""
@@ -41,7 +43,7 @@ def valid_polygon(rings: Rings, place: Place) -> shapely.Polygon:
 
 
 def joined(parts: Sequence[shapely.Polygon]) -> shapely.MultiPolygon:
-    """Parts that overlap or share an edge become one, lest the seam be taken for a wall.
+    """Merge the polygons that overlap or share an edge, lest the seam be taken for a wall.
 
     The others keep their vertices and their order.
     """

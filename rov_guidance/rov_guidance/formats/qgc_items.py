@@ -28,6 +28,8 @@ _FEWEST_CIRCLE_SIDES = 64
 
 
 class Level(NamedTuple):
+    """The height at which a waypoint is flown: over the bed, or relative to the surface."""
+
     height: float  # m, up from the bed or from the surface
     over_terrain: bool
 
@@ -38,7 +40,10 @@ SURFACE = Level(-0.1, over_terrain=False)  # to ArduSub, exactly 0 means "stay a
 def mission_items(
     route: list[list[float]], level: Level, speed: float, surfaces: bool
 ) -> list[Json]:
-    """`route` is latitudes and longitudes."""
+    """The mission items that fly a route of [latitude, longitude] in degrees, at `speed` m/s.
+
+    With `surfaces`, the mission starts and ends at the surface.
+    """
     ends = (0, len(route) - 1) if surfaces else ()
     items = [_waypoint(place, level, index in ends) for index, place in enumerate(route)]
     if surfaces:
@@ -68,7 +73,9 @@ def geofence(
     keep_out: shapely.Geometry | None,
     lat_lon: Callable[[Array], list[list[float]]],
 ) -> Json:
-    """ArduSub stays inside all inclusion fences at once, and they have no holes.
+    """The `geoFence` of a .plan, from shapes in local metres that `lat_lon` turns into degrees.
+
+    ArduSub stays inside all inclusion fences at once, and they have no holes.
 
     So there is just one, and whatever in it is out of bounds becomes an exclusion fence.
     """
@@ -108,6 +115,7 @@ def _without_holes(polygon: shapely.Polygon) -> list[shapely.Polygon]:
 
 
 def document(items: list[Json], fences: Json, speed: float) -> Json:
+    """The whole .plan, from its mission items, its geofence and its cruise speed in m/s."""
     modes = {item["AltitudeMode"] for item in items if "AltitudeMode" in item}
     return {
         "fileType": "Plan",

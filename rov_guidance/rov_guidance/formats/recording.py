@@ -12,11 +12,16 @@ _PLAUSIBLE_DATES = (946_684_800, 4_102_444_800)  # the years 2000 and 2100, in U
 
 
 class Series(NamedTuple):
+    """One logged quantity against time."""
+
     time: Array  # (k,) s
     values: Array  # (k,), NaN where there is none
 
     def at(self, time: Array, period: float | None = None) -> Array | None:
-        """Interpolated, the short way round if it has a `period`. None if it has no values."""
+        """The values interpolated at (k,) times in s, or None if the series has none.
+
+        With a `period`, as of an angle, it goes the short way round.
+        """
         known = np.flatnonzero(np.isfinite(self.time) & np.isfinite(self.values))
         if not len(known):
             return None
@@ -30,20 +35,22 @@ ABSENT = Series(np.empty(0), np.empty(0))
 
 @dataclass(frozen=True)
 class Recording:
+    """The fixes, depths and attitudes of a log, as they were recorded."""
+
     time: Array  # (k,) s, of each fix
-    fixes: Array  # (k, 2) longitude and latitude, or east and north
-    geographic: bool
+    fixes: Array  # (k, 2) longitude and latitude in degrees, or east and north in m
+    geographic: bool  # whether the fixes are in degrees
     z: Series  # m, up
     attitude: tuple[Series, Series, Series]  # roll, pitch and yaw in rad, after REP 103
     unix_offset: float = 0.0  # s to add to `time` for the date
 
     def date_at(self, time: float) -> datetime | None:
-        """None for a clock that counts from the start of the log, or was never set."""
+        """The UTC date at a time of the log, s; None if its clock is relative or was never set."""
         unix = time + self.unix_offset
         earliest, latest = _PLAUSIBLE_DATES
         return datetime.fromtimestamp(unix, UTC) if earliest < unix < latest else None
 
 
 def yaw_of_heading(heading: Array) -> Array:
-    """From clockwise of north to anticlockwise of east, in rad."""
+    """Convert headings, clockwise from north, to yaws, anticlockwise from east, both in rad."""
     return np.pi / 2 - heading

@@ -11,8 +11,10 @@ _PREVIEW = (0.0, 1.0, 2.0, 4.0, 8.0)  # s ahead
 
 
 class Depths(NamedTuple):
+    """What guidance needs to choose a depth. Heights are world z, negative under water."""
+
     level: float  # m, to fly at; NaN when flying at an altitude
-    altitude: float  # m
+    altitude: float  # m above the bed
     surface: float  # m, of the centre with the hull awash
     climb_rate: float  # m/s
     chart: Chart
@@ -20,7 +22,7 @@ class Depths(NamedTuple):
 
 @law
 def next_chart_error(depths: Depths, last: float, position: Vec3, altitude: float) -> float:
-    """How far the bed is above the chart. With no altitude, the last value stands."""
+    """The height of the bed above the chart, m, by a measured `altitude`; `last` without one."""
     if not 0.0 < altitude < math.inf:
         return last
     return position[2] - altitude - seabed_at(depths.chart, position[0], position[1])
@@ -28,7 +30,11 @@ def next_chart_error(depths: Depths, last: float, position: Vec3, altitude: floa
 
 @law
 def working_depth(depths: Depths, chart_error: float, position: Vec3, velocity: Vec3) -> float:
-    """At an altitude, it starts to climb early for ground that is too steep to follow."""
+    """The world z to fly at, m: the set level, or the set altitude over the corrected chart.
+
+    At an altitude, it looks ahead along the world `velocity`, and starts to climb early for ground
+    that is too steep to follow.
+    """
     if not math.isnan(depths.level):
         return depths.level
     floor = -math.inf
@@ -40,5 +46,6 @@ def working_depth(depths: Depths, chart_error: float, position: Vec3, velocity: 
 
 @law
 def ramped(depths: Depths, last: float, goal: float, dt: float) -> float:
+    """The depth setpoint, m, moved from `last` towards `goal` for `dt` s at the climb rate."""
     step = depths.climb_rate * dt
     return clamp(goal, last - step, last + step)

@@ -31,15 +31,17 @@ _CORNER = math.radians(10)
 
 
 class Pace(NamedTuple):
+    """The limits from which the speeds along a route are planned."""
+
     cruise_speed: float  # m/s
     corner_speed: float  # m/s round a right angle, and at both ends of the route
     acceleration: float  # m/s², along the route and across it
     turn_rate: float  # rad/s that a curve may ask
-    accept_radius: float  # m
+    accept_radius: float  # m from a corner at which it counts as reached
 
 
 def build_legs(points: Array, pace: Pace) -> Legs:
-    """The legs through (k, 2) distinct points."""
+    """The k − 1 legs, with their speeds, through (k, 2) distinct points, m east and north."""
     steps = np.diff(points, axis=0)
     length = np.hypot(*steps.T)
     course = np.arctan2(steps[:, 1], steps[:, 0])
@@ -79,11 +81,12 @@ def build_legs(points: Array, pace: Pace) -> Legs:
 
 
 def route_length(legs: Legs) -> float:
+    """The total length of the legs, m."""
     return float(legs["length"].sum())
 
 
 def flying_time(legs: Legs, acceleration: float, speed_limit: float) -> float:
-    """Seconds to fly the legs as planned, but never faster than `speed_limit`."""
+    """The time to fly the legs as planned, s, but never faster than `speed_limit`, m/s."""
     entry, leaving, top = (
         np.minimum(legs[key], speed_limit) for key in ("entry_speed", "exit_speed", "top_speed")
     )
@@ -95,13 +98,13 @@ def flying_time(legs: Legs, acceleration: float, speed_limit: float) -> float:
 
 @law
 def along_and_across(leg: Leg, position: Vec3) -> tuple[float, float]:
-    """Metres from the leg's start in its direction, and to its left."""
+    """A world position's distance along a leg from its start, and to the left of it, m."""
     east, north = position[0] - leg.x, position[1] - leg.y
     return leg.east * east + leg.north * north, leg.east * north - leg.north * east
 
 
 @law
 def braking_speed(leg: Leg, along: float, acceleration: float) -> float:
-    """The highest speed from which the leg's exit speed can still be reached."""
+    """The highest speed, m/s, `along` m into a leg, from which it can brake to its exit speed."""
     remaining = clamp(leg.length - leg.accept_radius - along, 0.0, leg.length)
     return math.sqrt(leg.exit_speed**2 + 2.0 * acceleration * remaining)

@@ -58,7 +58,7 @@ _POSITION, _ORIENTATION, _VELOCITY, _SPIN, _FORCE, _BIASES = 0, 3, 7, 10, 13, 16
 
 
 class Estimator(NamedTuple):
-    """The first three arrays are rings, with a row for each cycle."""
+    """The navigation filter's arrays. The first three are rings, with a row for each cycle."""
 
     tape: Readings
     states: Array  # the estimate, the IMU's last sample, and the biases
@@ -68,15 +68,18 @@ class Estimator(NamedTuple):
     error: Array  # these two are the filter's scratch
     link: Array
     altimeter: Array  # the cycle and value of the newest altitude
-    oldest_news: NDArray[np.int64]  # (1,): the first cycle that has been filed under since
+    replay_from: NDArray[np.int64]  # (1,): the oldest cycle with a reading not yet filtered
 
 
 class EstimatorState(NamedTuple):
+    """What the estimator carries from one cycle to the next, besides its arrays."""
+
     cycle: int = -1  # of the last estimate
     bed: Bed = Bed()
 
 
 def new_estimator(suite: Suite, start: Motion) -> Estimator:
+    """An estimator for these sensors, which starts at rest at the pose of `start`."""
     leeway = math.ceil(_LEEWAY / suite.period)
     slots = int(suite.delay.max() + suite.interval[IMU]) + 2 * leeway + 2
     states, covariances = np.zeros((slots, _BIASES + ALTITUDE)), np.zeros((slots, STATES, STATES))
@@ -91,7 +94,10 @@ def new_estimator(suite: Suite, start: Motion) -> Estimator:
 def take(
     estimator: Estimator, now: int, cycle: int, readings: Readings, first: int, end: int
 ) -> None:
-    """File some channels of a sample taken at `cycle`. `now` is the last estimate's cycle."""
+    """File channels `first` to `end` − 1 of a sample taken at `cycle`, for the next estimate.
+
+    `now` is the last estimate's cycle. A sample too old or too new for the tape is dropped.
+    """
     tape, newest = estimator.tape, now + estimator.leeway
     # An IMU's sample is the mean since the one before.
     since = max(cycle - estimator.suite.interval[IMU] + 1 if first == SPIN else cycle, 0)
@@ -100,7 +106,7 @@ def take(
     for each in range(since, cycle + 1):
         for channel in range(first, end):
             tape[each % len(tape), channel] = readings[channel]
-    estimator.oldest_news[0] = min(estimator.oldest_news[0], since)
+    estimator.replay_from[0] = min(estimator.replay_from[0], since)
     if end > ALTITUDE and readings[ALTITUDE] > 0.0:
         estimator.altimeter[0], estimator.altimeter[1] = cycle, readings[ALTITUDE]
 
@@ -192,15 +198,15 @@ def _altitude(estimator: Estimator, bed: Bed, cycle: int, z: float) -> tuple[Bed
 def estimate(
     estimator: Estimator, last: EstimatorState, cycle: int
 ) -> tuple[EstimatorState, Motion, float]:
-    """The motion at a later cycle, and the altitude or NaN."""
+    """Run the filter to `cycle`. Returns its state, the motion, and the altitude in m or NaN."""
     tape, slots = estimator.tape, len(estimator.tape)
     skipped = max((cycle - last.cycle) // slots - 1, 0) * slots  # the clock may have leapt
-    for each in range(min(estimator.oldest_news[0], last.cycle + 1) + skipped, cycle + 1):
+    for each in range(min(estimator.replay_from[0], last.cycle + 1) + skipped, cycle + 1):
         _filter(estimator, each)
         if each > last.cycle + skipped:
             for channel in range(tape.shape[1]):
                 tape[(each + estimator.leeway) % slots, channel] = math.nan
-    estimator.oldest_news[0] = cycle + 1
+    estimator.replay_from[0] = cycle + 1
 
     state = estimator.states[cycle % slots]
     position, orientation, velocity = _inertial(state)
@@ -211,7 +217,10 @@ def estimate(
 
 
 def odometry_covariances(estimator: Estimator, cycle: int, motion: Motion) -> tuple[Array, Array]:
-    """(6, 6) twice, in the order of ROS: position and attitude, then body velocity and spin."""
+    """The (6, 6) covariances of the pose and of the twist at `cycle`, in SI units.
+
+    They are in the order of ROS: world position and attitude, then body velocity and spin.
+    """
     suite, covariance = estimator.suite, estimator.covariances[cycle % len(estimator.tape)]
     pose = np.r_[PLACE : PLACE + 3, TURN : TURN + 3]
     twist = np.zeros((6, STATES))

@@ -31,12 +31,16 @@ STATES = BIAS + ALTITUDE
 
 
 class Inertial(NamedTuple):
-    position: Vec3
+    """The state that inertial navigation integrates: pose and velocity."""
+
+    position: Vec3  # m, world
     orientation: QuatWxyz
-    velocity: Vec3  # world
+    velocity: Vec3  # m/s, world
 
 
 class Filter(NamedTuple):
+    """The Kalman filter's arrays for one cycle, which `fuse` and `corrected` change in place."""
+
     covariance: Array  # (STATES, STATES)
     bias: Array  # of each channel, as estimated
     error: Array  # (STATES,): found by `fuse`, and not yet taken out
@@ -45,7 +49,10 @@ class Filter(NamedTuple):
 
 @law
 def integrated(last: Inertial, spin: Vec3, force: Vec3, dt: float) -> Inertial:
-    """Strapdown mechanisation, by the midpoint rule."""
+    """Advance the state by `dt` s: strapdown mechanisation, by the midpoint rule.
+
+    `spin`, rad/s, and the specific `force`, m/s², are in the body frame.
+    """
     middle = turned(last.orientation, spin, dt / 2)
     velocity = add_scaled(last.velocity, add_scaled(to_world(middle, force), UP, -GRAVITY), dt)
     position = add_scaled(last.position, blend(last.velocity, velocity, 0.5), dt)
@@ -53,7 +60,7 @@ def integrated(last: Inertial, spin: Vec3, force: Vec3, dt: float) -> Inertial:
 
 
 @law
-def _carry(errors: Array, at: Inertial, dt: float) -> None:
+def _apply_transition(errors: Array, at: Inertial, dt: float) -> None:
     """x ← F x, where dθ = −R b_spin, dν = g × θ − R b_force + v × dθ, and dp = ν + θ × v."""
     turn, speed = triple(errors, TURN), triple(errors, SPEED)
     turning = scale(to_world(at.orientation, triple(errors, BIAS + SPIN)), -1.0)
@@ -70,11 +77,14 @@ def _carry(errors: Array, at: Inertial, dt: float) -> None:
 def propagate(
     covariance: Array, at: Inertial, turn_variance: float, speed_variance: float, dt: float
 ) -> None:
-    """P ← F P Fᵀ + Q. F leaves the biases as they are, which spares most of the work."""
+    """Advance the covariance by `dt` s, in place: P ← F P Fᵀ + Q.
+
+    F leaves the biases as they are, which spares most of the work.
+    """
     for row in range(STATES):
-        _carry(covariance[row], at, dt)
+        _apply_transition(covariance[row], at, dt)
     for column in range(BIAS):
-        _carry(covariance[:, column], at, dt)
+        _apply_transition(covariance[:, column], at, dt)
         for other in range(BIAS, STATES):
             covariance[column, other] = covariance[other, column]
     for axis in range(3):
@@ -87,7 +97,11 @@ def propagate(
 def fuse(
     kalman: Filter, channel: int, block: int, way: Vec3, residual: float, variance: float
 ) -> None:
-    """One reading, which sees the errors of `block` along `way`, and its channel's bias."""
+    """Update the error and its covariance with one scalar reading.
+
+    The reading sees the three errors from index `block` along the world vector `way`, and its
+    channel's bias. `residual` is the reading less its prediction.
+    """
     covariance, error, link, bias = kalman.covariance, kalman.error, kalman.link, BIAS + channel
     for row in range(STATES):
         link[row] = dot(triple(covariance[row], block), way) + covariance[row, bias]
@@ -102,7 +116,7 @@ def fuse(
 
 @law
 def corrected(kalman: Filter, last: Inertial) -> Inertial:
-    """With the errors that `fuse` found taken out."""
+    """The state with the errors that `fuse` found taken out. The biases are corrected in place."""
     error = kalman.error
     orientation = turned(last.orientation, to_body(last.orientation, triple(error, TURN)), 1.0)
     velocity = to_world(orientation, to_body(last.orientation, last.velocity))

@@ -21,12 +21,15 @@ Readings = NDArray[np.float32]
 
 
 class Suite(NamedTuple):
+    """What the filter knows of the sensors: their timing, and the size of their errors."""
+
     period: float  # s, of a control cycle
     interval: NDArray[np.int64]  # cycles between each sensor's samples; zero if it is not fitted
-    delay: NDArray[np.int64]  # cycles
+    delay: NDArray[np.int64]  # cycles from each sensor's sample to its message
     noise: Array  # of each channel: the standard deviation of one sample
-    bias_sd: Array
+    bias_sd: Array  # of each channel: the standard deviation of its bias
 
 
 def no_readings(*rows: int) -> Readings:
+    """An array of shape (*rows, CHANNELS) in which every reading is missing, as NaN."""
     return np.full((*rows, CHANNELS), np.nan, np.float32)

@@ -7,7 +7,10 @@ from rov_guidance.site.geometry import axes
 
 
 def find_cells(lanes: list[Array], angle: float, spacing: float) -> list[list[int]]:
-    """The lanes' indices, cell by cell. A cell ends where the water splits or joins."""
+    """Group (2, 2) lanes into cells, as lists of indices. A cell ends where water splits or joins.
+
+    The lanes run at `angle`, rad anticlockwise from east, at most `spacing` m apart.
+    """
     if not lanes:
         return []
     local = np.array(lanes) @ axes(angle).T

@@ -17,7 +17,7 @@ _SEAM = 2 * _GRID  # added to the reach, so that swaths which just meet leave no
 
 
 def swaths(tracks: Sequence[Array], pattern: Pattern) -> list[shapely.Geometry]:
-    """What each (k, 2) track covers. A line footprint sees nothing round a corner."""
+    """The ground that each (k, 2) track covers. A line footprint sees nothing round a corner."""
     if pattern.is_disc:
         lines = [shapely.linestrings(track) for track in tracks]
         return list(shapely.buffer(lines, pattern.reach + _SEAM, quad_segs=8))
@@ -35,11 +35,12 @@ def swaths(tracks: Sequence[Array], pattern: Pattern) -> list[shapely.Geometry]:
 
 
 def covered(tracks: Sequence[Array], pattern: Pattern) -> shapely.MultiPolygon:
+    """The ground that any of the (k, 2) tracks covers, in metres east and north."""
     return _union(swaths(tracks, pattern))
 
 
 def swept_area(plan: Plan, pattern: Pattern) -> shapely.Geometry:
-    """What the ideal track covers on at least `pattern.passes` separate passes.
+    """The ground that the ideal track covers on at least `pattern.passes` separate passes.
 
     A pass is an unbroken run of lane or infill legs that does not double back. A disc sees on
     turns and transits too, but these join passes and do not count as a further one.

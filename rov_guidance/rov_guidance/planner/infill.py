@@ -28,7 +28,7 @@ def plan_infill(
     start: tuple[float, float],
     angle: float,
 ) -> Plan | None:
-    """Straight lines that see each gap once more, or None if no gap can be reached.
+    """Plan straight lines from `start` that see each gap once more; None if none can be reached.
 
     `angle` is that of the survey's lanes, which the lines follow unless another does better.
     """
@@ -54,7 +54,11 @@ def plan_infill(
 
 
 def plan_transit(site: Site, start: tuple[float, float], end: tuple[float, float]) -> Plan:
-    """The short way round obstacles; a single point if there is nowhere to go."""
+    """Plan the shortest way round obstacles between two points, m east and north.
+
+    The plan is a single point if there is nowhere to go. Raises `ValueError` if `end` cannot be
+    reached.
+    """
     water = Water.around(site, start)
     target = water.nearest(end)
     if np.linalg.norm(target - end) > ON_EDGE:

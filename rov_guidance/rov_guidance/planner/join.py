@@ -27,13 +27,16 @@ class Route:
 
     @property
     def end(self) -> Array:
+        """The route's last point so far, (2,), m east and north."""
         return self._points[-1]
 
     @property
     def plan(self) -> Plan:
+        """The route so far, as a plan."""
         return Plan(np.array(self._points), list(self._kinds))
 
     def extend(self, points: Array, kind: str) -> None:
+        """Append (k, 2) points as legs of this kind, dropping any point that is not needed."""
         for point in points:
             if math.dist(point, self.end) > _SAME_POINT:
                 if len(self._points) > 1 and self._is_needless(point, kind):
@@ -49,9 +52,11 @@ class Route:
         return kind == self._kinds[-1] and _is_between(before, self.end, following)
 
     def go_to(self, point: Array) -> None:
+        """Append the shortest transit through the water to a point, m east and north."""
         self.extend(self._water.path(self.end, point), "transit")
 
     def fly_lane(self, track: Array, pattern: Pattern) -> None:
+        """Append a turn or a transit to the start of a (k, 2) track, then the track as a lane."""
         way = self._water.path(self.end, track[0])
         is_turn = self._kinds[-1] == "lane" and length(way) <= _LONGEST_TURN * pattern.spacing
         if is_turn and pattern.turn == "round":

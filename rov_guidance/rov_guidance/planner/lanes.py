@@ -18,7 +18,7 @@ _SHORTEST = 0.1  # spacings
 
 
 def rank_angles(region: shapely.Geometry, pattern: Pattern) -> list[float]:
-    """Lane angles in [0, pi), best first: by the length of the lanes plus a cost for each turn."""
+    """Lane angles, rad from east in [0, π), best first by lane length plus a cost for each turn."""
     outline = edges(shapely.simplify(region, pattern.spacing / 20))
     step = outline[:, 1] - outline[:, 0]
     longest = step[np.argsort(-np.hypot(*step.T), kind="stable")[:12]]
@@ -51,7 +51,7 @@ class Fit(NamedTuple):
 def lay_lanes(
     region: shapely.Geometry, water: Water, pattern: Pattern, angle: float, shift: float, fit: Fit
 ) -> list[Array]:
-    """(2, 2) lanes along `angle`, each as long as its strip of the region needs and water allows.
+    """Lay (2, 2) lanes along `angle`, each as long as its strip of the region needs, within water.
 
     `shift` moves them sideways by a share of their pitch.
     """
@@ -72,10 +72,14 @@ def lay_lanes(
             strips = _thicker_than(strips, fit.tip)
         for y, strip, free in zip(offsets, strips, chords(shore, offsets), strict=True):
             needs = [_span(piece, y, fit.cap, shortest) for piece in polygons(strip)]
-            for chord in free[np.isfinite(free[:, 0])] if needs else ():
+            if not needs:
+                continue
+            for chord in free[np.isfinite(free[:, 0])]:
                 spans = np.clip(needs, *chord)
                 spans = spans[spans[:, 1] - spans[:, 0] > shortest / 2]
-                for x0, x1 in merge_spans(spans, _BRIDGE * pattern.spacing) if len(spans) else ():
+                if not len(spans):
+                    continue
+                for x0, x1 in merge_spans(spans, _BRIDGE * pattern.spacing):
                     lanes.append(np.array([[x0, y], [x1, y]]) @ frame)
     return lanes
 
@@ -83,7 +87,10 @@ def lay_lanes(
 def lay_cross_lines(
     region: shapely.Geometry, water: Water, spacing: float, angle: float
 ) -> list[Array]:
-    """Lines at right angles to the lanes. They are a check, and need cover no strip."""
+    """Lay (2, 2) lines at right angles to the lanes, at most `spacing` m apart.
+
+    They are a check, and need cover no strip.
+    """
     frame = axes(angle + math.pi / 2)
     inside = polygonal(region & water.shape)
     if inside.is_empty:

@@ -14,14 +14,14 @@ _ARC_TOLERANCE = 0.002  # m between a round turn and its chords
 
 
 def count_steps(length: float, step: float) -> int:
-    """Steps needed to span a length, forgiving the rounding that makes 2.1 / 0.3 exceed 7."""
+    """The number of steps to span a length, forgiving the rounding that puts 2.1 / 0.3 over 7."""
     return math.ceil(length / step - 1e-9)
 
 
 def lane_offsets(
     height: float, spacing: float, swath: float, lanes: Literal["edge", "centred"]
 ) -> Array:
-    """Where the lanes lie across the area, never more than `spacing` apart."""
+    """The lanes' offsets, m, across an area `height` m wide, never more than `spacing` apart."""
     if lanes == "edge":
         return np.linspace(0.0, height, max(count_steps(height, spacing), 1) + 1)
     count = max(count_steps(height - swath, spacing), 0) + 1
@@ -31,14 +31,17 @@ def lane_offsets(
 
 
 def half_circle(radius: float) -> Array:
-    """(k, 2): from just after (0, 0) to just before (0, 2 radius), bulging towards +x."""
+    """The (k, 2) inner points of a half circle from (0, 0) to (0, 2 radius), bulging towards +x."""
     chords = min(max(count_steps(math.pi, math.sqrt(8 * _ARC_TOLERANCE / radius)), 24), 120)
     angles = np.linspace(0, math.pi, chords + 1)[1:-1]
     return np.column_stack([radius * np.sin(angles), radius * (1 - np.cos(angles))])
 
 
 def plan_lawnmower(area: Rectangle, offsets: Array, turn: Literal["square", "round"]) -> Plan:
-    """Join the lanes, in alternate directions. Round turns lie outside the area."""
+    """Plan lanes at `offsets`, m, across a rectangle, in alternate directions.
+
+    Round turns lie outside the area.
+    """
     pieces, kinds = [], []
     for index, offset in enumerate(offsets):
         outbound = index % 2 == 0

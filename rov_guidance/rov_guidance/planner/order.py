@@ -26,7 +26,10 @@ def order_tracks(
     start: Array | None,
     finish: Array | None,
 ) -> list[Array]:
-    """The tracks as flown. Those in `cells` are strung together first, and the rest fitted in."""
+    """The (k, 2) tracks in the order and direction to fly them, from `start` to `finish`.
+
+    Those in `cells` are strung together first, and the rest fitted in. An end of None is free.
+    """
     if not tracks:
         return []
     tour = _Tour(tracks, water, start, finish)
@@ -37,7 +40,7 @@ def order_tracks(
 def reorder_tracks(
     flown: list[Array], extra: list[Array], water: Water, start: Array | None, finish: Array | None
 ) -> list[Array]:
-    """Tracks that are in a fair order already, improved, with more fitted in."""
+    """Improve the order of the `flown` tracks, which is fair already, and fit `extra` ones in."""
     tour = _Tour(flown + extra, water, start, finish)
     tour.adopt(np.insert(tour.ends, 1, np.arange(2 * len(flown))))
     return tour.complete()

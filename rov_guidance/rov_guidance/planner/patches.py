@@ -22,7 +22,7 @@ _SAMPLES, _ROWS = 61, 37  # without a common factor, so that the samples form no
 
 
 class Effort(NamedTuple):
-    """How hard to try."""
+    """How thoroughly patches are to cover the gaps, and the run-in that each line gets."""
 
     least_gain: float  # m² that a line must cover
     allowance: float = 0.0  # m² that may be left in all
@@ -32,7 +32,7 @@ class Effort(NamedTuple):
 def lay_patches(
     gaps: Sequence[shapely.Geometry], water: Water, pattern: Pattern, angle: float, effort: Effort
 ) -> list[Array]:
-    """(2, 2) lines that cover the gaps, the largest first."""
+    """Lay (2, 2) lines, m east and north, that cover the gaps, the largest gap first."""
     lines: list[Array] = []
     seen: list[shapely.Geometry] = []
     ticket = count()
@@ -55,8 +55,9 @@ def lay_patches(
             if gap.area - rest.area < effort.least_gain:
                 # Lines that miss a scattered gap as a whole may still suit its parts.
                 parts = polygons(gap)
-                for part in parts if len(parts) > 1 else ():
-                    heapq.heappush(queue, (-part.area, next(ticket), part, known))
+                if len(parts) > 1:
+                    for part in parts:
+                        heapq.heappush(queue, (-part.area, next(ticket), part, known))
                 continue
             lines.append(line)
             seen.append(swath)
@@ -67,7 +68,7 @@ def lay_patches(
 
 
 def gather(gaps: Sequence[shapely.Polygon], swath: float) -> list[shapely.Geometry]:
-    """Small gaps in groups, those within a swath together, so that a line may take in several.
+    """Group the small gaps that lie within `swath` m, so that one line may take in several.
 
     A large gap stays alone, and so gets parallel lines.
     """

@@ -4,6 +4,8 @@ from typing import Literal, NamedTuple
 
 
 class Pattern(NamedTuple):
+    """The swath, the lanes and the turns of the survey to plan."""
+
     swath: float  # m
     spacing: float  # m, the most between lanes
     angle: float | None = None  # of the lanes, rad anticlockwise from east; None: choose the best
@@ -13,9 +15,9 @@ class Pattern(NamedTuple):
     blind: float = 0.0  # m, half the width of a side-scan's nadir gap
     passes: int = 1  # separate passes on which every place is to be seen
     cross_spacing: float | None = None  # m between cross lines, at right angles to the lanes
-    launch: tuple[float, float] | None = None
+    launch: tuple[float, float] | None = None  # m east and north, where the route starts
 
     @property
     def reach(self) -> float:
-        """Metres seen to each side of the track."""
+        """The distance that the sonar sees to each side of the track, m."""
         return self.swath / 2

@@ -13,6 +13,8 @@ _LEAST_CORRIDOR = 0.5  # m to each side of the way between two open parts
 
 @dataclass(frozen=True)
 class Site:
+    """The area to survey, the water that the vehicle may use, and its walls, m east and north."""
+
     area: shapely.MultiPolygon  # to be surveyed
     allowed: shapely.Geometry  # where the vehicle's centre may go; polygonal, may be empty
     walls: shapely.MultiLineString  # what it can hit: every boundary that is not open water
@@ -53,7 +55,7 @@ def make_site(
 
 
 def within_reach(site: Site, water: shapely.Polygon, reach: float) -> shapely.MultiPolygon:
-    """The area within `reach` of the water, but for the pieces of it that lie behind a wall."""
+    """The part of the area within `reach` m of the water, less the pieces behind a wall."""
 
     def is_in_sight(part: shapely.Polygon) -> bool:
         view = shapely.shortest_line(water, part.representative_point())

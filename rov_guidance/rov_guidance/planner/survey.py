@@ -29,6 +29,8 @@ _WORTHWHILE = 0.995  # of its length, for a layout to replace an earlier one
 
 
 class Layout(NamedTuple):
+    """A planned survey: its route, the angle of its lanes, and the area that it can reach."""
+
     plan: Plan  # kinds: "start", "lane" (also wall passes and cross lines), "turn", "transit"
     angle: float  # of the lanes, rad anticlockwise from east
     reachable: shapely.Geometry  # what the footprint can reach from the water that the route is in
@@ -54,7 +56,7 @@ class _Tracks(NamedTuple):
 
 
 def plan_survey(site: Site, pattern: Pattern) -> Layout:
-    """The route from the launch point, if any, to the end of the last line."""
+    """Plan a survey of a site, from the launch point, if any, to the end of the last line."""
     water, reachable = _choose_water(site, pattern)
     # Lanes that are asked to lie wide apart leave gaps on purpose, which are not to be patched.
     closes_nadir = pattern.spacing <= pattern.reach - pattern.blind
@@ -142,7 +144,7 @@ def _lay_tracks(
     )
     walls = [track for track in walls if length(track) > recipe.shortest_pass * pattern.swath]
     if walls:
-        rest = _without_crumbs(region - covered(walls, narrow._replace(blind=0.0)), pattern)
+        rest = _without_slivers(region - covered(walls, narrow._replace(blind=0.0)), pattern)
         cap = pattern.spacing / 2 if pattern.is_disc else 0.0
         fit = Fit(recipe.is_tight, cap, recipe.tip * pattern.spacing)
         lanes = lay_lanes(rest, water, pattern, recipe.angle, shift, fit)
@@ -161,7 +163,7 @@ def _worth_covering(gaps: list[shapely.Polygon], allowance: float) -> list[shape
     return gaps[np.searchsorted(totals, allowance / 4) :]
 
 
-def _without_crumbs(region: shapely.Geometry, pattern: Pattern) -> shapely.MultiPolygon:
+def _without_slivers(region: shapely.Geometry, pattern: Pattern) -> shapely.MultiPolygon:
     """The region without its specks and slivers, which a patch covers better than a lane."""
     return shapely.MultiPolygon([p for p in polygons(region) if p.area > pattern.swath**2 / 2])
 

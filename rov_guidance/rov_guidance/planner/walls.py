@@ -22,7 +22,7 @@ def lay_wall_passes(
     depth: float,
     bridge: float,
 ) -> list[Array]:
-    """The stretches that lie beside the gaps, of a track `depth` metres inside the region's edge.
+    """Lay (k, 2) passes beside the gaps, along a track `depth` metres inside the region's edge.
 
     Stretches within `bridge` metres are joined. One that goes all the way round is closed.
     """
@@ -52,7 +52,7 @@ def lay_wall_passes(
 
 
 def split_pass(track: Array, pattern: Pattern) -> list[Array]:
-    """A wall pass in pieces, between which the route may leave it. A straight line stays whole."""
+    """Split a wall pass into pieces, between which the route may leave it. A line stays whole."""
     if len(track) == 2:
         return [track]
     points = shapely.get_coordinates(shapely.linestrings(track).segmentize(_PIECE * pattern.swath))

@@ -18,7 +18,7 @@ ON_EDGE = 1e-3  # m outside it at which a point that was asked for still counts 
 
 
 def pieces(site: Site) -> list[shapely.Polygon]:
-    """The connected pieces of water in which routes are drawn."""
+    """The connected pieces of a site's allowed water. Raises `ValueError` if there is none."""
     found = polygons(offset(site.allowed, -MARGIN))
     if not found:
         raise ValueError(
@@ -29,7 +29,9 @@ def pieces(site: Site) -> list[shapely.Polygon]:
 
 
 class Water:
-    """Shortest paths are found by A* over the corners that a taut string can touch.
+    """One connected piece of allowed water, in metres east and north, and paths through it.
+
+    Shortest paths are found by A* over the corners that a taut string can touch.
 
     Points are complex numbers inside this class. Lines of sight are tested only when a search
     needs them, so that a short hop costs the same in a lake as in a dock.
@@ -54,27 +56,27 @@ class Water:
 
     @classmethod
     def around(cls, site: Site, point: tuple[float, float]) -> "Water":
-        """The piece that holds the point, or else lies nearest to it."""
+        """The piece of a site's water that holds the point, or else lies nearest to it."""
         return cls(min(pieces(site), key=shapely.Point(point).distance))
 
     def nearest(self, point: tuple[float, float] | Array) -> Array:
-        """The point itself, or the nearest one in the water."""
+        """The point in the water nearest to this one, (2,); itself if it is in the water."""
         line = shapely.shortest_line(self.shape, shapely.Point(point))
         return np.array(line.coords[0])
 
     def is_clear(self, points: Array) -> bool:
-        """Whether a track that starts in the water stays there."""
+        """Whether a (k, 2) track that starts in the water stays there."""
         return not self._shore.intersects(shapely.linestrings(points))
 
     def path(self, start: Array, end: Array) -> Array:
-        """(k, 2): the shortest way between two points in the water, both included."""
+        """The shortest way between two points in the water, as (k, 2) points with both ends."""
         way = self._way(complex(*start), complex(*end), math.inf)
         if way is None:
             raise ValueError(f"no way through the water from {start.round(1)} to {end.round(1)}")
         return _as_pairs(np.array(way))
 
     def distance(self, start: complex, end: complex, limit: float = math.inf) -> float:
-        """The length of the shortest way; may be infinity if that is over `limit`."""
+        """The length of the shortest way, m; it may be infinite if that is over `limit`."""
         way = self._way(start, end, limit)
         return math.inf if way is None else sum(abs(b - a) for a, b in pairwise(way))
 
@@ -142,6 +144,7 @@ class Water:
 
 
 def as_complex(points: Array) -> Points:
+    """Convert (..., 2) points to complex numbers, east + i north."""
     return np.asarray(points[..., 0] + 1j * points[..., 1])
 
 

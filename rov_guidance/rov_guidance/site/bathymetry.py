@@ -29,13 +29,16 @@ _ANY_PLANE = CRS.from_epsg(3857)  # stands on both sides when the grid is in loc
 
 
 def grid_files(path: Path) -> list[Path]:
-    """The grid, and the files beside it that hold its CRS."""
+    """The paths of a grid file, and of the files beside it that hold its CRS."""
     with DatasetReader(path, driver=_DRIVERS) as grid:
         return [Path(name) for name in grid.files]
 
 
 def read_chart(seabed: Seabed, bounds: Bounds, frame: LocalFrame | None) -> tuple[Chart, Any]:
-    """The chart, and which of its samples had data. The others are filled in from around them."""
+    """Read the seabed's grid file as a chart of `bounds`, with a mask of the samples with data.
+
+    The other samples are filled in from around them.
+    """
     path = Path(seabed.file or "")
     if not path.is_file():
         raise InputError(f"{path}: no such file")

@@ -12,16 +12,19 @@ Bounds = tuple[float, float, float, float]  # west, south, east, north
 
 
 class Chart(NamedTuple):
+    """The seabed's height, as world z, on a regular grid in metres east and north."""
+
     heights: Array  # [north, east], m; its first and last samples lie on the bounds
     bounds: Bounds
 
     @property
     def is_flat(self) -> bool:
+        """Whether the bed has the same height everywhere."""
         return bool(self.heights.min() == self.heights.max())
 
 
 def sample_points(bounds: Bounds, shape: tuple[int, int]) -> tuple[Array, Array]:
-    """East and north of each sample."""
+    """East and north, m, of each sample of a chart, as two arrays of `shape`."""
     west, south, east, north = bounds
     x, y = np.meshgrid(np.linspace(west, east, shape[1]), np.linspace(south, north, shape[0]))
     return x, y
@@ -29,7 +32,7 @@ def sample_points(bounds: Bounds, shape: tuple[int, int]) -> tuple[Array, Array]
 
 @law
 def seabed_at(chart: Chart, x: float, y: float) -> float:
-    """Bilinear between the samples, and level beyond them."""
+    """The bed's world z, m, at x east and y north: bilinear between samples, level beyond them."""
     west, south, east, north = chart.bounds
     heights, (rows, columns) = chart.heights, chart.heights.shape
     across = clamp((x - west) / (east - west), 0.0, 1.0) * (columns - 1)
@@ -47,7 +50,7 @@ def _fill_seabed(chart: Chart, x: Array, y: Array, heights: Array) -> None:
 
 
 def seabed_under(chart: Chart, points: Array) -> Array:
-    """(k,) heights under (k, 2 or more) points."""
+    """The bed's world z, m, (k,), under (k, 2 or more) world points."""
     heights = np.full(len(points), chart.heights[0, 0])
     if not chart.is_flat:
         _fill_seabed(chart, points[:, 0].copy(), points[:, 1].copy(), heights)

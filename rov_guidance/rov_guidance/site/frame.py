@@ -18,10 +18,13 @@ MAX_RANGE = 100_000.0
 
 @dataclass(frozen=True)
 class LocalFrame:
-    """A transverse Mercator projection, true to scale and to north at its origin."""
+    """Metres east and north of an origin on the Earth.
+
+    It is a transverse Mercator projection, true to scale and to north at its origin.
+    """
 
     latitude: float  # degrees, WGS 84
-    longitude: float
+    longitude: float  # degrees east
 
     def __post_init__(self) -> None:
         if not (abs(self.latitude) <= 90 and abs(self.longitude) <= 360):
@@ -29,31 +32,33 @@ class LocalFrame:
 
     @classmethod
     def around(cls, lon_lat: Array) -> Self:
-        """The frame at the middle of some (k, 2) points, to a millionth of a degree."""
+        """The frame amid (k, 2) longitudes and latitudes, to a millionth of a degree."""
         points = unwrapped(lon_lat, lon_lat[0, 0])
         longitude, latitude = (points.min(axis=0) + points.max(axis=0)).tolist()
         return cls(round(latitude / 2, 6), round((longitude / 2 + 180) % 360 - 180, 6))
 
     @property
     def crs(self) -> str:
+        """The frame's coordinate reference system, as a PROJ string."""
         return (
             f"+proj=tmerc +lat_0={self.latitude} +lon_0={self.longitude} +k=1 +x_0=0 +y_0=0"
             " +datum=WGS84 +units=m +no_defs"
         )
 
     def to_local(self, lon_lat: Array) -> Array:
-        """(k, 2) longitudes and latitudes, to east and north. Infinite where there is no image."""
+        """Project (k, 2) longitudes and latitudes to m east and north; inf where it cannot."""
         return np.column_stack(_projection(self.crs)(*_columns(lon_lat)))
 
     def to_geographic(self, points: Array) -> Array:
-        """(k, 2) east and north, to longitude and latitude."""
+        """Convert (k, 2) metres east and north to longitude and latitude in degrees."""
         return np.column_stack(_projection(self.crs)(*_columns(points), inverse=True))
 
     def reaches(self, lon_lat: Array) -> bool:
-        """Whether all of these (k, 2) points are within MAX_RANGE."""
+        """Whether all (k, 2) longitudes and latitudes are within MAX_RANGE of the origin."""
         return bool(np.all(np.hypot(*self.to_local(lon_lat).T) <= MAX_RANGE))
 
     def require_near(self, lon_lat: Array) -> None:
+        """Raise `InputError` unless all (k, 2) longitudes and latitudes are within MAX_RANGE."""
         if not self.reaches(lon_lat):
             swapped = self.reaches(lon_lat[:, ::-1])
             raise InputError(
@@ -64,7 +69,10 @@ class LocalFrame:
 
 
 def unwrapped(lon_lat: Array, longitude: float) -> Array:
-    """The same points within 180° of a longitude, so that the antimeridian does not part them."""
+    """Shift (k, 2) longitudes and latitudes to within 180° of `longitude`, by whole turns.
+
+    The antimeridian then does not part them.
+    """
     turns = np.round((lon_lat[:, 0] - longitude) / 360)
     return np.column_stack([lon_lat[:, 0] - 360 * turns, lon_lat[:, 1]])
 

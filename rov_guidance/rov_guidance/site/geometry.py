@@ -14,15 +14,15 @@ _HAIRLINE = 1e-4  # m
 
 
 class Rectangle(NamedTuple):
-    """A site. Lanes run along its width, which points along `heading` from the corner `origin`."""
+    """A rectangular area. Lanes run along its width, which points along `heading` from `origin`."""
 
-    width: float
-    height: float
-    origin: tuple[float, float]
-    heading: float
+    width: float  # m, along the lanes
+    height: float  # m, across them
+    origin: tuple[float, float]  # m east and north, of a corner
+    heading: float  # rad anticlockwise from east
 
     def to_world(self, local: Array) -> Array:
-        """(k, 2) points, from along and across the lanes to east and north."""
+        """Convert (k, 2) points from metres along and across the lanes to east and north."""
         cos, sin = math.cos(self.heading), math.sin(self.heading)
         along, across = local.T
         east, north = along * cos - across * sin, along * sin + across * cos
@@ -30,62 +30,67 @@ class Rectangle(NamedTuple):
 
     @property
     def outline(self) -> Array:
-        """(5, 2): the corners in the world, closed."""
+        """The corners as a closed (5, 2) ring, m east and north."""
         unit = np.array([[0, 0], [1, 0], [1, 1], [0, 1], [0, 0]])
         return self.to_world(unit * np.array([self.width, self.height]))
 
 
 def polygons(shape: shapely.Geometry | None) -> list[shapely.Polygon]:
-    """The parts that have an area, without the stray lines and points of an overlay."""
+    """The parts of a shape that have an area, without the stray lines and points of an overlay."""
     parts = shapely.get_parts(shapely.get_parts(shape))
     return list(parts[shapely.area(parts) > 0])
 
 
 def polygonal(shape: shapely.Geometry) -> shapely.MultiPolygon:
+    """The parts of a shape that have an area, as one MultiPolygon."""
     return shapely.MultiPolygon(polygons(shape))
 
 
 def offset(shape: shapely.Geometry, distance: float) -> shapely.Geometry:
-    """A buffer whose corners lie outside the true arcs, where chords would cut inside them."""
+    """Buffer a shape by `distance`, with corners outside the true arcs, which chords would cut."""
     # Cutting the corners of a hairline offset would only make legs too short to fly.
     limit = _MITRE_LIMIT if abs(distance) > _HAIRLINE else 20.0
     return shape.buffer(distance, cap_style="square", join_style="mitre", mitre_limit=limit)
 
 
 def rings(shape: shapely.Geometry) -> list[Array]:
-    """The closed (k, 2) outlines and holes, each with the inside on its left."""
+    """A shape's outlines and holes as closed (k, 2) rings, each with the inside on its left."""
     oriented = [shapely.geometry.polygon.orient(part) for part in polygons(shape)]
     return [shapely.get_coordinates(ring) for ring in shapely.get_rings(oriented or None)]
 
 
 def legs(points: Array) -> Array:
-    """(k - 1, 2, 2): the start and end of each leg through (k, 2) points."""
+    """The start and end of each leg through (k, 2) points, as (k - 1, 2, 2)."""
     return np.stack([points[:-1], points[1:]], axis=1)
 
 
 def segments(lines: shapely.Geometry) -> Array:
-    """(k, 2, 2): the legs of every line."""
+    """The start and end of every segment of some lines, as (k, 2, 2)."""
     points, line = shapely.get_coordinates(shapely.get_parts(lines), return_index=True)
     return np.compress(line[:-1] == line[1:], legs(points), axis=0)
 
 
 def edges(shape: shapely.Geometry) -> Array:
-    """(k, 2, 2): the edges of every ring."""
+    """The start and end of every edge of a shape's outlines and holes, as (k, 2, 2)."""
     return segments(shapely.get_rings(shapely.get_parts(shape)))
 
 
 def length(points: Array) -> float:
+    """The length of the polyline through (k, 2) points."""
     return float(np.hypot(*np.diff(points, axis=0).T).sum())
 
 
 def axes(angle: float) -> Array:
-    """Rows along and across a direction: `points @ axes.T` enters its frame, `@ axes` leaves."""
+    """The (2, 2) rotation whose rows point along and across the direction `angle`, rad.
+
+    `points @ axes.T` enters that frame, and `@ axes` leaves it.
+    """
     cos, sin = math.cos(angle), math.sin(angle)
     return np.array([[cos, sin], [-sin, cos]])
 
 
 def narrowest(shape: shapely.Geometry) -> tuple[float, float]:
-    """The direction and the width of the narrowest strip that holds the shape."""
+    """The direction, rad, and the width of the narrowest strip that holds the shape."""
     hull = shapely.get_coordinates(shape.convex_hull)
     step = np.diff(hull, axis=0)
     angles = np.arctan2(step[:, 1], step[:, 0])
@@ -116,7 +121,7 @@ def merge_spans(spans: Array, bridge: float) -> Array:
 
 
 def line_through(points: Array) -> shapely.Geometry:
-    """Of (k, 2) points; a point if they are all one, as GEOS crashes on a line of no length."""
+    """The line through (k, 2) points; a point if they coincide, as GEOS crashes on such a line."""
     return (
         shapely.linestrings(points) if np.ptp(points, axis=0).any() else shapely.points(points[0])
     )

@@ -13,24 +13,32 @@ _SLOPE_SAMPLES = 65
 
 
 class Seabed(Schema):
+    """The `seabed` section of a mission: a level or sloping plane, or a bathymetric grid."""
+
     depth: Number | None = Field(
         None,
         lt=0,
-        description="Height of the bed at the area's centre, m; by default 5 m under the keel, or"
-        " -20 when flying at an altitude.",
+        description="Height of the bed at the area's centre, m, negative under water; by default 5"
+        " m under the keel, or -20 when flying at an altitude.",
     )
-    slope_deg: float = Field(0.0, ge=0, le=60, description="How steeply it falls away.")
+    slope_deg: float = Field(0.0, ge=0, le=60, description="Slope of the bed from level, degrees.")
     slope_heading_deg: Number = Field(
-        0.0, description="The way that it falls, anticlockwise from east."
+        0.0, description="Direction in which the bed falls, degrees anticlockwise from east."
     )
     file: str | None = Field(
-        None, description="A GeoTIFF or ESRI ASCII grid, in place of the three keys above."
+        None,
+        description="Path of a GeoTIFF or ESRI ASCII grid of the bed, in place of `depth` and the"
+        " slope.",
     )
     crs: str | None = Field(
-        None, description="Of that grid, such as `EPSG:32619`; by default the one that it names."
+        None,
+        description="Coordinate system of the grid file, such as `EPSG:32619`; by default the one"
+        " that the file names.",
     )
     positive: Annotated[Literal["up", "down"], AnyCase] | None = Field(
-        None, description="`up` if it holds heights, `down` if depths; by default `up`."
+        None,
+        description="Sign of the grid's values: `up` if they are heights, `down` if depths; by"
+        " default `up`.",
     )
     datum_offset: Number = Field(
         0.0, description="Height of the grid's zero above the surface, m: -2 on a 2 m tide."
@@ -45,7 +53,7 @@ class Seabed(Schema):
         return self
 
     def plane(self, bounds: Bounds, depth: float) -> Chart:
-        """Level or sloping, and at `depth` in the middle of the bounds."""
+        """The chart of a level or sloping bed, at world z `depth`, m, in the middle of `bounds`."""
         samples = _SLOPE_SAMPLES if self.slope_deg else 2
         x, y = sample_points(bounds, (samples, samples))
         way = math.radians(self.slope_heading_deg)

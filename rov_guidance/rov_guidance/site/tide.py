@@ -43,9 +43,11 @@ _OF_A_CURRENT = re.compile(
 
 
 class TideTable(NamedTuple):
+    """The rows of a tide table, in order of time."""
+
     times: list[datetime]
     seconds: Array  # (k,) of Unix time
-    values: Array  # (k, 3): the height, and the current east and north
+    values: Array  # (k, 3): the height, m, and the current east and north, m/s
 
 
 def _table(times: list[datetime], height: Array, speed: Array, direction: Array) -> TideTable:
@@ -72,8 +74,9 @@ def _read_file(path: Path, zone: str | None, _modified: int) -> TideTable:
     rows = read_text(path, wanted, {"date": {"date": 1}}, most=MAX_ROWS)
     columns = read_table(path, {"height": _HEIGHT}, _CURRENT)
     with naming(path):
-        for heading in read_headings(path, {"height": _HEIGHT}) if "speed" not in columns else ():
-            if _OF_A_CURRENT.search(heading):
+        if "speed" not in columns:
+            headings = read_headings(path, {"height": _HEIGHT})
+            if heading := next(filter(_OF_A_CURRENT.search, headings), None):
                 raise InputError(
                     f"{heading}: a current needs a speed whose heading names its unit, such as"
                     " speed_m_s or speed_kn, and direction_deg"
@@ -95,17 +98,24 @@ def _as_time(given: Any) -> Any:
 
 
 class Tide(Schema):
-    file: str | None = Field(None, description="A CSV table; see [Sea](sea.md#tide).")
+    """The `tide` section of a mission: a table of heights and currents, and the dive's start."""
+
+    file: str | None = Field(
+        None, description="Path of a CSV table of the tide; see [Sea](sea.md#tide)."
+    )
     rows: tuple[tuple[str, Number, Number, Number], ...] | None = Field(
         None,
-        description="In place of a file: rows of time, height (m), speed (m/s) and direction"
-        " (degrees).",
+        description="Tide table in place of `file`: rows of time, height (m), speed (m/s) and"
+        " direction (degrees clockwise from north).",
     )
     zone: str | None = Field(
-        None, description="Of the times that name none: `Europe/Oslo`, `UTC` or `+01:00`."
+        None,
+        description="Time zone of the times that name none, such as `Europe/Oslo`, `UTC` or"
+        " `+01:00`.",
     )
     start: Annotated[datetime, BeforeValidator(_as_time)] = Field(
-        datetime.min, description="When the dive starts; by default at the table's first row."
+        datetime.min,
+        description="Date and time at which the dive starts; by default the table's first row.",
     )
 
     @model_validator(mode="after")
@@ -132,6 +142,7 @@ class Tide(Schema):
 
     @cached_property
     def table(self) -> TideTable:
+        """The tide table, read from `file` or else from `rows`."""
         if self.file:
             path = Path(self.file)
             return _read_file(path, self.zone, path.stat().st_mtime_ns if path.is_file() else 0)
@@ -142,15 +153,16 @@ class Tide(Schema):
 
     @property
     def span(self) -> tuple[datetime, datetime]:
+        """The times of the table's first and last rows."""
         return self.table.times[0], self.table.times[-1]
 
     @property
     def seconds_left(self) -> float:
-        """From the start to the table's end."""
+        """The time from the dive's start to the table's end, s."""
         return float(self.table.seconds[-1] - self.start.timestamp())
 
     def at(self, seconds: Array) -> Array:
-        """(k, 3) heights and currents east and north, so long after the start.
+        """The height, m, and current east and north, m/s, as (k, 3), at `seconds` into the dive.
 
         The curve turns only at a row, so a table of high and low waters gives nearly a cosine.
         """
@@ -167,4 +179,5 @@ class Tide(Schema):
 
     @cached_property
     def start_height(self) -> float:
+        """The height of the tide at the dive's start, m."""
         return float(self.at(np.zeros(1))[0, 0])
