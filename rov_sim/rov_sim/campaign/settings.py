@@ -18,17 +18,25 @@ _MOST_KEYS = 50
 
 
 class Variation(Schema):
+    """How one key of the mission varies between runs: a distribution, a list or a sweep."""
+
     uniform: tuple[Any, Any] | None = Field(
-        None, description="`[low, high]`: two numbers, two vectors or two times."
+        None,
+        description="Bounds of a uniform draw, as `[low, high]`: two numbers, two vectors or two"
+        " times.",
     )
     normal: tuple[Any, Any] | None = Field(
-        None, description="`[mean, standard deviation]`: two numbers or two vectors."
+        None,
+        description="Parameters of a normal draw, as `[mean, standard deviation]`: two numbers or"
+        " two vectors.",
     )
     values: list[Any] | None = Field(
-        None, min_length=1, description="Taken in turn: numbers, words, vectors, files or sections."
+        None,
+        min_length=1,
+        description="List of values to take in turn: numbers, words, vectors, files or sections.",
     )
     sweep: dict[str, str] | None = Field(
-        None, description="`{from, to, step}`: evenly spaced numbers or times, taken in turn."
+        None, description="Evenly spaced numbers or times to take in turn, as `{from, to, step}`."
     )
 
     @model_validator(mode="after")
@@ -47,7 +55,7 @@ class Variation(Schema):
 
     @cached_property
     def choices(self) -> list[Any]:
-        """Empty for a distribution."""
+        """The values that are taken in turn; empty for a distribution."""
         return self.values or ([] if self.sweep is None else swept(self.sweep))
 
     @cached_property
@@ -65,7 +73,7 @@ class Variation(Schema):
         return np.array([[read_number(key, part) for part in each] for each in pair], float)
 
     def draw(self, random: np.random.Generator) -> Any:
-        """As text, like every value that is read from a file."""
+        """Draw one value from the distribution, as text, like every value read from a file."""
         drawn = (random.uniform if self.uniform else random.normal)(*self._parameters)
         if self.uniform and is_time(self.uniform[0]):
             start = read_time("uniform", self.uniform[0])
@@ -74,7 +82,7 @@ class Variation(Schema):
 
     @cached_property
     def vector_length(self) -> int:
-        """Zero unless every value is a flat list of one length."""
+        """The length of the key's values if all are flat lists of one length, and otherwise 0."""
         values = self.choices or self.uniform or self.normal or ()
         lengths = {
             len(each) if isinstance(each, list) and all(isinstance(x, str) for x in each) else 0
@@ -84,30 +92,41 @@ class Variation(Schema):
 
 
 class Run(NamedTuple):
+    """The inputs of one run: the value of each varied key, and its mission's seed."""
+
     inputs: dict[str, Any]
     seed: Any
 
     @property
     def changes(self) -> list[tuple[str, Any]]:
-        """To the mission, with each section before the keys inside it."""
+        """The run's (dotted key, value) changes to the mission, each section before its keys."""
         changes = {**self.inputs, "seed": self.seed}
         return sorted(changes.items(), key=lambda change: change[0].count("."))
 
 
 class Campaign(Schema):
+    """A campaign file: a mission, the keys of it that vary, and the number of runs."""
+
     format: Format = Field(1, description="Version of this file format.")
-    mission: str = Field("basic", description="An example's name, or a path from this file.")
+    mission: str = Field(
+        "basic", description="Mission to fly: an example's name, or a path relative to this file."
+    )
     runs: int = Field(
         0,
         ge=1,
         le=MOST_RUNS,
-        description="The number of rows; by default `repeats` for each point of the grid, or"
-        f" {_RANDOM_RUNS} with no grid.",
+        description="Number of runs, one row each; by default `repeats` for each point of the"
+        f" grid, or {_RANDOM_RUNS} with no grid.",
     )
     repeats: int = Field(
-        1, ge=1, le=MOST_RUNS, description="Runs for each point of the grid, if `runs` is left out."
+        1,
+        ge=1,
+        le=MOST_RUNS,
+        description="Number of runs for each point of the grid, if `runs` is left out.",
     )
-    seed: int = Field(0, ge=0, description="Fixes every run's draws, and its mission's `seed`.")
+    seed: int = Field(
+        0, ge=0, description="Random seed that fixes every run's draws, and its mission's `seed`."
+    )
     set: dict[str, Any] = Field(
         default_factory=dict, description="Dotted keys of the mission, and their value in all runs."
     )
@@ -135,6 +154,7 @@ class Campaign(Schema):
 
     @property
     def grid_size(self) -> int:
+        """The number of combinations of all the listed and swept values."""
         return math.prod(len(each.choices) or 1 for each in self.vary.values())
 
     @cached_property
@@ -144,13 +164,14 @@ class Campaign(Schema):
         return {key: math.prod(counts[:place]) for place, key in enumerate(self.vary)}
 
     def value(self, index: int, key: str) -> Any:
-        """Of a varied key, in one run."""
+        """The value that a varied key has in the run of this index."""
         variation = self.vary[key]
         if choices := variation.choices:
             return choices[index // self._strides[key] % len(choices)]
         return variation.draw(self._stream(index, key))
 
     def run(self, index: int) -> Run:
+        """The inputs and the seed of the run of this index."""
         inputs = {key: self.value(index, key) for key in self.vary}
         return Run(inputs, inputs.get("seed", str(self._stream(index, "seed").integers(2**31))))
 

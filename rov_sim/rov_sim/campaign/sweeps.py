@@ -15,10 +15,12 @@ _TIME = re.compile(r"\d{4}-\d\d-\d\d")
 
 
 def is_time(value: object) -> bool:
+    """Whether a value is text that starts with a date, such as 2027-06-01."""
     return isinstance(value, str) and bool(_TIME.match(value))
 
 
 def read_time(key: str, text: str) -> datetime:
+    """Parse an ISO 8601 time that has its zone, or raise a `BadKeyError` for `key`."""
     try:
         if (time := datetime.fromisoformat(text)).tzinfo:
             return time
@@ -29,10 +31,12 @@ def read_time(key: str, text: str) -> datetime:
 
 
 def write_time(time: datetime) -> str:
+    """A time as ISO 8601 text, with its seconds only if they are not zero."""
     return time.isoformat(timespec="auto" if time.second or time.microsecond else "minutes")
 
 
 def read_step(text: str) -> timedelta:
+    """Parse a sweep's step of time, such as 900, 30 min or 2 h. A bare number is seconds."""
     if match := _DURATION.fullmatch(text.strip().lower()):
         seconds = float(match[1]) * _SECONDS_IN[(match[2] or "s")[0]]
         if 1 <= seconds <= LARGEST:
@@ -43,7 +47,7 @@ def read_step(text: str) -> timedelta:
 
 
 def read_number(key: str, text: object) -> Decimal:
-    """In decimal, so that three steps of 0.1 make 0.3."""
+    """Parse a number as a decimal, so that three steps of 0.1 make 0.3. Errors name `key`."""
     try:
         if isinstance(text, str) and abs(number := Decimal(text)) <= LARGEST:
             return number
@@ -61,7 +65,7 @@ def _count(steps: Decimal | float) -> int:
 
 
 def swept(sweep: dict[str, str]) -> list[str]:
-    """From `from` by `step`, and as far as `to` if a step lands on it."""
+    """A sweep's values as text: from `from` by `step`, and as far as `to` if a step lands on it."""
     refuse_unknown(sweep, ("from", "to", "step"))
     for key in ("step", "from", "to"):
         if key not in sweep:

@@ -20,6 +20,7 @@ for _kind in (bool, int, float):
 
 
 def as_file(keys: dict[str, Any]) -> bytes:
+    """The content of a YAML file that holds these keys, in UTF-8."""
     text = yaml.dump(
         keys, Dumper=_Dumper, sort_keys=False, default_flow_style=None, allow_unicode=True
     )
@@ -27,7 +28,7 @@ def as_file(keys: dict[str, Any]) -> bytes:
 
 
 def as_line(value: Any) -> str:
-    """For `--set`, and for a cell."""
+    """A value as one line of YAML, for `--set` and for a cell of a table."""
     options: dict[str, Any] = {"sort_keys": False, "allow_unicode": True, "width": sys.maxsize}
     text: str = yaml.dump(value, Dumper=_Dumper, default_flow_style=True, **options)
     text = text.removesuffix("\n...\n").strip()

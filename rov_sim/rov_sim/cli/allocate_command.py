@@ -15,6 +15,7 @@ from rov_sim.cli.terminal import Table
 
 
 def allocate(name: str, wrench: Sequence[float], method: str, as_json: bool) -> None:
+    """Print the thrusts and commands of the vehicle `name` for one body wrench, N and N m."""
     allocator = Allocator(load_vehicle(name), method)
     announce_compilation(terminal.note)
     thrust, command = allocator.allocate(wrench), allocator.command(wrench)

@@ -30,7 +30,7 @@ _HEADER = "# Written by `rov fit`. Each list of six is surge, sway, heave, roll,
 
 
 def fit(name: str, path: Path, out: Path | None, frame: str = "flu", thrust: str = "auto") -> bool:
-    """Print the fit and write its folder. False if the log supports no figure at all."""
+    """Fit a vehicle to a log, print the fit and write its folder. False if no figure was fitted."""
     vehicle = load_vehicle(name)
     log = read_log(user_path(path), vehicle, frame)
     if log.is_commanded and thrust == "delivered":
@@ -70,7 +70,7 @@ def _notes(
     notes = [f"The log was read as {axes}, and its thrust as {reading}."]
     for each in fits:
         if each.reason:
-            part = " of added mass" * each.drag_fitted
+            part = " of added mass" if each.drag_fitted else ""
             notes.append(f"{each.axis.capitalize()} keeps its estimate{part}: {each.reason}.")
     if held := [AXES[axis] for axis in range(3, 6) if not log.logged[axis]]:
         notes.append(f"With no rate logged, it is taken not to {' or '.join(held)}.")
@@ -103,8 +103,12 @@ def _table(vehicle: Vehicle, fits: list[AxisFit]) -> Table:
 
 def _summary(vehicle: Vehicle, solution: Solution, fits: list[AxisFit]) -> dict[str, Any]:
     def supported(each: AxisFit) -> dict[str, Any]:
-        unfitted = ("total_mass",) * (not each.mass_fitted) + ("steady",) * (not each.drag_fitted)
-        return {k: None if k.startswith(unfitted) else v for k, v in asdict(each).items()}
+        figures = asdict(each)
+        if not each.mass_fitted:
+            figures.update(total_mass=None, total_mass_sd=None)
+        if not each.drag_fitted:
+            figures.update(steady_drag=None, steady_drag_sd=None)
+        return figures
 
     is_commanded = solution.course.is_commanded
     return {

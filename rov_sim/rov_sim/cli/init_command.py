@@ -43,6 +43,7 @@ requirements:
 
 
 def init(outline_path: Path, name: str | None, out: Path | None) -> None:
+    """Write a commented mission file for an outline. An existing file is never overwritten."""
     outline = read_outline(outline_path, name)
     target = out or Path(f"{outline_path.stem}.yaml")
     if target.is_dir():

@@ -1,4 +1,4 @@
-"""What `rov` shows in the terminal. Results go to standard output, and the rest to errors."""
+"""What `rov` shows in the terminal. Results go to standard output, the rest to standard error."""
 
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -21,6 +21,8 @@ _errors = _Console(stderr=True, markup=False, highlight=False, emoji=False, soft
 
 
 class Table(NamedTuple):
+    """A titled table of text, for the terminal or a report's page."""
+
     title: str
     headings: list[str]
     rows: list[list[str]]
@@ -28,17 +30,19 @@ class Table(NamedTuple):
 
 
 def note(text: str) -> None:
+    """Print a dimmed remark to standard error."""
     with suppress(OSError):  # a log on a full disk
         _errors.print(text, style="dim")
 
 
 def warn(text: str) -> None:
+    """Print a warning to standard error."""
     _errors.print(f"warning: {text}", style="yellow")
 
 
 @contextmanager
 def progress(doing: str) -> Iterator[Callable[[float], None]]:
-    """Gives a function to call with the share done."""
+    """Show progress on standard error. Yields a function to call with the share done, 0 to 1."""
     if _errors.is_terminal:
         with Progress(console=_errors, transient=True) as bar:
             task = bar.add_task(doing, total=1.0)
@@ -57,11 +61,13 @@ def progress(doing: str) -> Iterator[Callable[[float], None]]:
 
 
 def show_rows(rows: Iterable[tuple[str, str]]) -> None:
+    """Print each label and its value on a line, in two columns."""
     for label, value in rows:
         print(f"{label:<18}{value}", flush=True)
 
 
 def show_table(table: Table) -> None:
+    """Print a table under its title, with words aligned left and numbers right."""
     rows = [table.headings, *table.rows]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     print(f"\n{table.title}")

@@ -26,7 +26,7 @@ _VERDICTS = {True: "pass", False: "FAIL", None: "skipped"}
 
 
 def thrusters(name: str, out: Path | None) -> bool:
-    """Print and write the report. True if the checks pass."""
+    """Check a vehicle's thrusters, and print and write the report. True if the checks pass."""
     vehicle = load_vehicle(name)
     if vehicle.mesh:
         vehicle.mesh.triangles(vehicle.size)  # a damaged one is better found here than in a run
@@ -99,7 +99,7 @@ def _hull_tables(vehicle: Vehicle) -> list[Table]:
         rows = [
             [key]
             + [
-                f"{'~' * ((key, axis) in estimated)}{value:.4g}"
+                f"~{value:.4g}" if (key, axis) in estimated else f"{value:.4g}"
                 for axis, value in zip(AXES, getattr(vehicle.hydrodynamics, key), strict=True)
             ]
             for key in COEFFICIENTS

@@ -26,21 +26,26 @@ _UNDRIVEN_TOLERANCE = 0.15  # there, buoyancy is meant to do the rest
 
 @dataclass(frozen=True)
 class Pulse:
+    """The result of one pulse of thrust from rest, along one or two axes."""
+
     check: str
     axes: str
     passed: bool | None  # None if the frame cannot drive these axes
-    error_percent: float | None
+    error_percent: float | None  # of the measured wrench, against the one asked for
     twist: list[float]  # m/s and rad/s at its end
-    cause: str
+    cause: str  # why it failed or was skipped; empty for a pass
 
 
 @dataclass(frozen=True)
 class Commissioning:
+    """The results of a vehicle's checks: every pulse, and the thrusters' faults."""
+
     pulses: list[Pulse]
     faults: list[Fault]
 
     @property
     def passed(self) -> bool:
+        """Whether no fault was found, no pulse failed and at least one passed."""
         results = {pulse.passed for pulse in self.pulses}
         return not self.faults and True in results and False not in results
 

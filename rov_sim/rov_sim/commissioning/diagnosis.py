@@ -14,6 +14,8 @@ _NO_THRUST = 0.05  # N for each newton commanded
 
 @dataclass(frozen=True)
 class Fault:
+    """A fault in the wiring or mounting of a thruster, or of a swapped pair."""
+
     kind: str  # reversed, swapped, misaligned, misplaced or dead
     thrusters: list[str]
     message: str

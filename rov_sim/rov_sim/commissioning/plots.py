@@ -24,7 +24,7 @@ def _panels() -> tuple[Figure, list[Axes]]:
 
 
 def draw_layout(vehicle: Vehicle) -> bytes:
-    """Thrusters go by their numbers. Each arrow is the force under positive thrust."""
+    """A PNG of the numbered thrusters in three views. Arrows show the force of positive thrust."""
     figure, panels = _panels()
     positions = np.array([thruster.position for thruster in vehicle.thrusters])
     arrows = vehicle.thruster_directions * max(vehicle.size) / 6
@@ -48,6 +48,7 @@ def draw_layout(vehicle: Vehicle) -> bytes:
 
 
 def draw_envelope(capacity: Capacity) -> bytes:
+    """A PNG of the forces that the thrusters can give with no moment, in three planes."""
     figure, panels = _panels()
     planes = ((SURGE, SWAY), (SURGE, HEAVE), (SWAY, HEAVE))
     for axes, (first, second) in zip(panels, planes, strict=True):

@@ -32,7 +32,7 @@ _Headings = dict[str, float]
 
 @dataclass(frozen=True)
 class PoolLog:
-    """Forward-left-up, in SI units. NaN is a value that was not logged."""
+    """A pool run's thrust and motion, forward-left-up, in SI units. NaN was not logged."""
 
     time: Array  # (k,), rising from zero
     held: Array  # (k, 6): the wrench, with a blank taken as the value before it
@@ -44,12 +44,15 @@ class PoolLog:
 
     @property
     def logged(self) -> NDArray[np.bool_]:
-        """(6,)."""
+        """A (6,) mask of the axes whose rate was logged often enough to fit."""
         return np.asarray(np.isfinite(self.rates).sum(axis=0) >= _FEWEST_ROWS)
 
 
 def noise_of(rates: Array) -> Array:
-    """(6,) standard deviations, from second differences, which smooth motion hardly has."""
+    """The (6,) standard deviations of the noise in (k, 6) rates, m/s and rad/s.
+
+    They come from second differences, which smooth motion hardly has.
+    """
     bends = [np.diff(column[np.isfinite(column)], 2) for column in rates.T]
     spread = [1.4826 * np.median(np.abs(each)) / 6**0.5 if len(each) else 0.0 for each in bends]
     return np.maximum(spread, LEAST_NOISE)
@@ -79,17 +82,17 @@ def _thruster_columns(vehicle: Vehicle, kind: str, unit: str) -> dict[str, _Head
     if len(set(names)) < len(names) or not all(names):
         names = [str(number) for number in range(1, len(names) + 1)]
     by_number = not any(name.isdecimal() for name in names)
-    return {
-        f"{kind}_{name}_{unit}": spelled(
-            [f"{kind}_{name}", *[f"{kind}_{number}", f"{kind}{number}"] * by_number],
-            {unit: 1.0, "": 1.0},
-        )
-        for number, name in enumerate(names, 1)
-    }
+    columns = {}
+    for number, name in enumerate(names, 1):
+        stems = [f"{kind}_{name}"]
+        if by_number:
+            stems += [f"{kind}_{number}", f"{kind}{number}"]
+        columns[f"{kind}_{name}_{unit}"] = spelled(stems, {unit: 1.0, "": 1.0})
+    return columns
 
 
 def read_log(path: Path, vehicle: Vehicle, frame: str = "flu") -> PoolLog:
-    """`frame` is that of its velocities, angles and wrench: `flu` or `frd`."""
+    """Read the CSV log of a pool run. `frame`, `flu` or `frd`, is that of its motion and wrench."""
     clock = spelled(["time", "t", "timestamp"], {"s": 1.0, "ms": 1e-3, "us": 1e-6, "": 1.0})
     units = {"thrust": "n", "command": "n", "pwm": "us"}
     kinds = {kind: _thruster_columns(vehicle, kind, unit) for kind, unit in units.items()}
@@ -133,7 +136,8 @@ def read_log(path: Path, vehicle: Vehicle, frame: str = "flu") -> PoolLog:
 def _checked_time(time: Array) -> Array:
     if len(np.unique(time)) < _FEWEST_ROWS:
         raise InputError(f"time_s: a fit needs at least {_FEWEST_ROWS} different times")
-    for row in np.flatnonzero(np.diff(time) < 0)[:1]:
+    if (goes_back := np.diff(time) < 0).any():
+        row = goes_back.argmax()
         raise InputError(f"time_s: goes back from {time[row]:.12g} to {time[row + 1]:.12g}")
     step = np.median(np.diff(np.unique(time)))
     if step > 2:
@@ -186,8 +190,8 @@ def _thrusts(
 
 def _from_pulses(name: str, curve: ThrustCurve, pulses: Array) -> Array:
     pulses = np.where(pulses == 0, curve.neutral, pulses)  # a disarmed autopilot sends no pulse
-    for pulse in pulses[(pulses < 500) | (pulses > 2500)][:1]:
-        raise InputError(f"{name}: {pulse:g} is not a pulse width of 500 to 2500 µs")
+    if len(invalid := pulses[(pulses < 500) | (pulses > 2500)]):
+        raise InputError(f"{name}: {invalid[0]:g} is not a pulse width of 500 to 2500 µs")
     ahead = np.interp(pulses, curve.forward.pwm, curve.forward.force, left=0.0)
     astern = np.interp(-pulses, -curve.reverse.pwm, curve.reverse.force, left=0.0)
     return np.asarray(ahead - astern)

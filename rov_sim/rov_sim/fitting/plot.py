@@ -10,6 +10,7 @@ from rov_sim.fitting.verdicts import AxisFit
 
 
 def draw_fit(log: PoolLog, solution: Solution, fits: list[AxisFit]) -> bytes:
+    """A PNG of the logged and the predicted rate against time, for each logged axis."""
     logged = np.flatnonzero(log.logged)
     figure = Figure(figsize=(11, 0.8 + 1.6 * len(logged)), layout="constrained")
     panels = figure.subplots(len(logged), sharex=True, squeeze=False)[:, 0]

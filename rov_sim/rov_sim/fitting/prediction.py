@@ -42,14 +42,14 @@ _SETTLING = 0.3  # s after a gap that are not scored, as the thrust is not yet k
 
 
 class Timing(NamedTuple):
-    """What thrust does between rows."""
+    """How thrust changes between the rows of a log."""
 
     lag: float  # s, behind a command
     bend: float  # of delivered thrust: 0 is a straight line, and more is an earlier change
 
 
 class Course(NamedTuple):
-    """A log, laid out for the law. Each array has a row for each of its rows."""
+    """A log laid out for the compiled prediction. Each array has a row for each row of the log."""
 
     interval: Array  # s since the row before, or zero over a gap
     wrench: Array  # (k, 6)
@@ -63,6 +63,7 @@ class Course(NamedTuple):
 
 
 def course_of(log: PoolLog, *, is_commanded: bool) -> Course:
+    """Lay a log out for `predict`, taking its thrust as commanded or else as delivered."""
     time = log.time
     restart = np.maximum.accumulate(np.arange(len(time)) * log.follows_gap)
     settled = time > time[restart] + _SETTLING
@@ -125,7 +126,7 @@ def _moved(hull: Hull, free: Vec3, start: Motion, at: Motion, thrust: Wrench, dt
 
 
 @law
-def _drawn(course: Course, row: int, motion: Motion) -> Motion:
+def _pulled_towards_log(course: Course, row: int, motion: Motion) -> Motion:
     tilt = cross(_triple(course.up, row, 0), to_body(motion.orientation, UP))
     slip = subtract(_triple(course.rates, row, 0), motion.velocity)
     twist = subtract(_triple(course.rates, row, 3), motion.spin)
@@ -158,11 +159,11 @@ def _fill_prediction(hull: Hull, timing: Timing, course: Course, predicted: Arra
         for axis in range(3):
             predicted[row, axis] = motion.velocity[axis]
             predicted[row, 3 + axis] = motion.spin[axis]
-        motion = _drawn(course, row, motion)
+        motion = _pulled_towards_log(course, row, motion)
 
 
 def predict(hull: Hull, timing: Timing, course: Course) -> Array:
-    """(k, 6): body velocity and spin at each row, from the rows before it."""
+    """Predict the (k, 6) body velocity, m/s, and spin, rad/s, at each row from those before it."""
     predicted = np.empty_like(course.rates)
     _fill_prediction(hull, timing, course, predicted)
     return predicted

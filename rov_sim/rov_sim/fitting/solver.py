@@ -25,17 +25,21 @@ _STRETCH = 3.0  # s: errors further apart than this are taken as independent
 
 @dataclass(frozen=True)
 class Solution:
-    values: Array  # the unknowns
-    covariance: Array
+    """The fitted unknowns with their covariance, and the motion that they predict."""
+
+    values: Array  # (24,) in SI units, indexed by MASS, LINEAR and the rest
+    covariance: Array  # (24, 24)
     course: Course
-    predicted: Array  # (k, 6)
+    predicted: Array  # (k, 6): body velocity, m/s, and spin, rad/s
 
     @property
     def deviations(self) -> Array:
+        """The standard deviation of each unknown, (24,)."""
         return np.sqrt(np.diag(self.covariance))
 
 
 def unknowns_of(vehicle: Vehicle) -> Array:
+    """The (24,) unknowns of a fit, at the values that the vehicle's file gives them."""
     hull = hull_of(vehicle, vehicle.water_density)
     return np.hstack(
         [
@@ -47,7 +51,7 @@ def unknowns_of(vehicle: Vehicle) -> Array:
 
 
 def rms_error(course: Course, predicted: Array) -> Array:
-    """(6,)."""
+    """The (6,) RMS error of (k, 6) predicted rates, m/s and rad/s, and at least LEAST_NOISE."""
     squares = np.square(predicted - course.rates) * course.scored
     mean = squares.sum(axis=0) / np.maximum(course.scored.sum(axis=0), 1)
     return np.asarray(np.maximum(np.sqrt(mean), LEAST_NOISE))
@@ -131,7 +135,10 @@ def _covariance(jacobian: Array, residuals: Array, stretch: Array) -> Array:
 
 
 def solve(vehicle: Vehicle, log: PoolLog, is_commanded: bool | None = None) -> Solution:
-    """If it is not known whether the thrust is commanded or delivered, the better fit decides."""
+    """Fit a vehicle's coefficients to a log, by robust least squares.
+
+    If it is not known whether the thrust is commanded or delivered, the better fit decides.
+    """
     readings = [True, False] if is_commanded is None else [is_commanded]
     problems = [_Problem(vehicle, log, reading) for reading in readings]
     # Until there is a fit, the error to expect is the noise and a tenth of the motion.

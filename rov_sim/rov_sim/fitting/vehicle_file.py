@@ -20,12 +20,12 @@ from rov_sim.fitting.verdicts import AxisFit
 
 _PLACES = np.array([MASS, LINEAR, QUADRATIC])
 # The standard deviations under which a fitted trim replaces an assumed one.
-_BUOYANCY_DOUBT = 0.005  # of the weight
-_CENTRE_DOUBT = 0.02  # of the height
+_MAX_BUOYANCY_SD = 0.005  # of the weight
+_MAX_CENTRE_SD = 0.02  # of the height
 
 
 def fitted_keys(vehicle: Vehicle, solution: Solution, fits: list[AxisFit]) -> dict[str, Any]:
-    """Forward-left-up, with each figure that the log supports in place of the vehicle's own."""
+    """The keys of a forward-left-up vehicle file, with each figure that the log supports put in."""
     drag_fitted = [fit.drag_fitted for fit in fits]
     fitted = np.array([[fit.mass_fitted for fit in fits], drag_fitted, drag_fitted])
     keys = vehicle.model_dump(mode="json", exclude_defaults=True)
@@ -74,9 +74,9 @@ def _inertia_within(vehicle: Vehicle, totals: Array) -> list[float]:
 def _fitted_trim(vehicle: Vehicle, solution: Solution, fits: list[AxisFit]) -> dict[str, Any]:
     values, doubts = solution.values, solution.deviations
     trim: dict[str, Any] = {}
-    if fits[HEAVE].drag_fitted and doubts[BUOYANCY] < _BUOYANCY_DOUBT * vehicle.mass * GRAVITY:
+    if fits[HEAVE].drag_fitted and doubts[BUOYANCY] < _MAX_BUOYANCY_SD * vehicle.mass * GRAVITY:
         trim["volume"] = rounded([values[BUOYANCY] / GRAVITY / vehicle.water_density], 6)[0]
     is_tilted = fits[ROLL].drag_fitted or fits[PITCH].drag_fitted
-    if is_tilted and doubts[CENTRE].max() < _CENTRE_DOUBT * vehicle.size[2]:
+    if is_tilted and doubts[CENTRE].max() < _MAX_CENTRE_SD * vehicle.size[2]:
         trim["centre_of_buoyancy"] = (values[CENTRE].round(4) + 0.0).tolist()
     return {key: value for key, value in trim.items() if key in vehicle.estimated}

@@ -21,7 +21,7 @@ from rov_sim.fitting.solver import (
 _HELD = 1.5  # s in all for which a speed or a push must last, to count as reached
 _LEAST_SPEED = (0.05,) * 3 + (0.1,) * 3  # m/s and rad/s
 _LEAST_PUSH = 0.01  # of all that the thrusters give on the axis
-_WIDEST_DOUBT = 0.15  # one standard deviation, as a share of the figure
+_MAX_RELATIVE_SD = 0.15  # one standard deviation, as a share of the figure
 _WORST_MISFIT = 0.3  # of the motion
 # A figure that is this many times off what is expected shows a mistake in the log.
 _DRAG_FACTOR = (6.0,) * 3 + (30.0,) * 3
@@ -30,19 +30,19 @@ _MASS_FACTOR = 6.0
 
 @dataclass(frozen=True)
 class AxisFit:
-    """In SI units. Each `_sd` is one standard deviation."""
+    """The fit on one axis, in SI units. Each `_sd` is one standard deviation."""
 
     axis: str
     mass_fitted: bool
     drag_fitted: bool
-    reason: str  # why either was not
-    total_mass: float
+    reason: str  # why the mass or the drag was not fitted; empty if both were
+    total_mass: float  # kg or kg m², rigid and added together
     total_mass_sd: float
-    speed: float  # the highest that it kept up
-    steady_drag: float  # at that speed
+    speed: float  # m/s or rad/s, the highest that the vehicle kept up
+    steady_drag: float  # N or N m, at that speed
     steady_drag_sd: float
-    noise: float
-    rms_error: float
+    noise: float  # m/s or rad/s
+    rms_error: float  # m/s or rad/s
 
 
 def _reached(values: Array, seconds: Array) -> float:
@@ -70,7 +70,7 @@ def _drag_at(speed: float, axis: int) -> Array:
     return weights
 
 
-class _Judge:
+class _AxisChecker:
     def __init__(self, vehicle: Vehicle, log: PoolLog, solution: Solution) -> None:
         self.vehicle, self.log, self.solution = vehicle, log, solution
         self.noise = noise_of(log.rates)
@@ -99,9 +99,9 @@ class _Judge:
         ):
             reason = "the log does not excite it"
         else:
-            reason = self._objection(axis, rate, push, speed, (drag, drag_sd))
-        drag_fitted = not reason and drag_sd < _WIDEST_DOUBT * drag
-        mass_fitted = drag_fitted and mass_sd < _WIDEST_DOUBT * mass
+            reason = self._reason_to_reject(axis, rate, push, speed, (drag, drag_sd))
+        drag_fitted = not reason and drag_sd < _MAX_RELATIVE_SD * drag
+        mass_fitted = drag_fitted and mass_sd < _MAX_RELATIVE_SD * mass
         if not reason and not mass_fitted:
             lacking = "changes of speed" if drag_fitted else "steady runs"
             reason = f"the log does not excite it enough, and needs more {lacking}"
@@ -109,23 +109,23 @@ class _Judge:
         figures = (mass, mass_sd, speed, drag, drag_sd, noise, error)
         return AxisFit(AXES[axis], mass_fitted, drag_fitted, reason, *figures)
 
-    def _objection(
+    def _reason_to_reject(
         self, axis: int, rate: Array, push: Array, speed: float, drag: tuple[float, float]
     ) -> str:
         unexplained = np.sqrt(max(self.error[axis] ** 2 - self.noise[axis] ** 2, 0.0))
         misfit = unexplained / np.sqrt(np.mean(rate**2))
-        oddity = self._oddity(axis, speed, *drag)
+        implausible = self._implausible_figure(axis, speed, *drag)
         # An autopilot that holds an axis also pushes against its motion, but then the fit is good.
         opposed = _are_opposed(rate, push)
-        if opposed and (oddity or misfit > _WORST_MISFIT):
+        if opposed and (implausible or misfit > _WORST_MISFIT):
             self.wrong_signs.append(axis)
         if misfit > _WORST_MISFIT:
             return f"the fit misses {misfit:.0%} of it; is a thruster reversed, or a wall near?"
-        if oddity:
-            self.wrong_units.append(oddity)
+        if implausible:
+            self.wrong_units.append(implausible)
         return ""
 
-    def _oddity(self, axis: int, speed: float, drag: float, drag_sd: float) -> str:
+    def _implausible_figure(self, axis: int, speed: float, drag: float, drag_sd: float) -> str:
         vehicle, weights = self.vehicle, _drag_at(speed, axis)
         own = float(weights @ unknowns_of(vehicle)[: len(weights)])
         low, high = sorted([own, vehicle.open_frame.quadratic_damping()[axis] * speed**2])
@@ -142,16 +142,16 @@ class _Judge:
 
 
 def judge(vehicle: Vehicle, log: PoolLog, solution: Solution) -> list[AxisFit]:
-    """One for each axis. Raises an `InputError` if the log has a wrong sign or unit."""
-    bench = _Judge(vehicle, log, solution)
-    fits = [bench.judge(axis) for axis in range(6)]
-    if bench.wrong_signs:
+    """Judge the fit on each of the six axes. Raises `InputError` on a wrong sign or unit."""
+    checker = _AxisChecker(vehicle, log, solution)
+    fits = [checker.judge(axis) for axis in range(6)]
+    if checker.wrong_signs:
         raise InputError(
-            f"{', '.join(RATE_COLUMNS[axis] for axis in bench.wrong_signs)}: the vehicle moves"
+            f"{', '.join(RATE_COLUMNS[axis] for axis in checker.wrong_signs)}: the vehicle moves"
             " against its thrust. Check the sign of the thrusts, and whether the log is"
             " forward-left-up or needs --frame frd"
         )
     _check_angles(log)
-    if bench.wrong_units:
-        raise InputError(f"{bench.wrong_units[0]}; check that the log is in N, s, m/s and rad/s")
+    if checker.wrong_units:
+        raise InputError(f"{checker.wrong_units[0]}; check that the log is in N, s, m/s and rad/s")
     return fits

@@ -42,9 +42,11 @@ _THRUSTER_HEIGHT = 0.1  # m, over which its thrust fades as it leaves the water
 
 
 class Thrusters(NamedTuple):
+    """The simulated thrusters: their thrust, limits, lag, wiring and faults."""
+
     thrust: Array  # (n,), N: their state
-    lower: Array
-    upper: Array
+    lower: Array  # (n,), N
+    upper: Array  # (n,), N
     response: Array  # (n, 2): the share of a change followed after one step, and on average in it
     source: NDArray[np.int64]  # (n,): the command that each is wired to
     gain: Array  # (n, 2): newtons given for each one commanded, astern and ahead
@@ -53,6 +55,8 @@ class Thrusters(NamedTuple):
 
 
 class Body(NamedTuple):
+    """The simulated hull's coefficients and size, and the timestep of the plant."""
+
     hull: Hull
     size: Vec3  # m
     timestep: float  # s
@@ -65,7 +69,10 @@ def _body_wrench(generalised: Array, orientation: QuatWxyz) -> Wrench:
 
 @law
 def sense(engine: Engine) -> Motion:
-    """The true motion. MuJoCo keeps a free body's velocity in the world, and its spin in itself."""
+    """The vehicle's true motion, read from MuJoCo's state.
+
+    MuJoCo keeps a free body's velocity in the world frame, and its spin in the body frame.
+    """
     qpos = engine.qpos
     orientation = (qpos[3], qpos[4], qpos[5], qpos[6])
     velocity = to_body(orientation, triple(engine.qvel, 0))
@@ -113,15 +120,16 @@ def _midpoint_accelerations(
 
 @law
 def _ellipsoid_correction(body: Body, motion: Motion, current: Vec3, fluid: Wrench) -> Wrench:
-    """What MuJoCo's ellipsoid adds to the hull's own likeness of its drag.
+    """What MuJoCo's ellipsoid adds to the hull's own approximation of its drag.
 
-    The sum is then MuJoCo's at the start of the step, and the likeness carries it to the midpoint.
+    The sum is then MuJoCo's at the start of the step, and the approximation carries it to the
+    midpoint.
     """
     if not body.hull.is_ellipsoid:
         return NO_WRENCH
-    likeness = drag(body.hull, water_velocity(motion, current), motion.spin)
+    modelled = drag(body.hull, water_velocity(motion, current), motion.spin)
     wet = submerged_share(motion.position[2], body.hull.height)
-    force, torque = subtract(fluid.force, likeness.force), subtract(fluid.torque, likeness.torque)
+    force, torque = subtract(fluid.force, modelled.force), subtract(fluid.torque, modelled.torque)
     return Wrench(scale(force, wet), scale(torque, wet))
 
 
@@ -150,7 +158,11 @@ def in_contact(engine: Engine) -> bool:
 def step(
     engine: Engine, body: Body, thrusters: Thrusters, command: Array, current: Vec3, pull: Wrench
 ) -> None:
-    """Advance one timestep, or leave the state as it is if MuJoCo warns."""
+    """Advance the plant one timestep, or leave the state as it is if MuJoCo warns.
+
+    `command` is the (n,) thrusts asked for, N. `current` is in m/s, world. `pull` is any further
+    body wrench, such as the tether's.
+    """
     stages, hull, start = engine.stages, body.hull, sense(engine)
     run(engine, stages.mj_step1)
     _drive_thrusters(engine, thrusters, command)

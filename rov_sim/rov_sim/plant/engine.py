@@ -28,7 +28,7 @@ class Stages(NamedTuple):
 
 
 class Engine(NamedTuple):
-    """Addresses, and live views of the arrays of those names in `mjData`."""
+    """MuJoCo for compiled code: its addresses, and live views of the arrays of these names."""
 
     model: int
     data: int
@@ -50,7 +50,7 @@ class Engine(NamedTuple):
 
 
 def connect(model: mujoco.MjModel, data: mujoco.MjData) -> Engine:
-    """The caller must keep `model` and `data` alive for as long as it uses the result."""
+    """The `Engine` of a model and its data, which the caller must keep alive while it is in use."""
     prepare(model)
     views = {name: getattr(data, name) for name in Engine._fields[4:-2]}
     return Engine(
@@ -66,21 +66,27 @@ def connect(model: mujoco.MjModel, data: mujoco.MjData) -> Engine:
 
 @law
 def run(engine: Engine, stage: int) -> None:
+    """Call the MuJoCo function at the address `stage` on the engine's model and data."""
     call(stage, engine.model, engine.data)
 
 
 @law
 def range_to_seabed(engine: Engine, position: Vec3, way: Vec3) -> float:
+    """The distance to the seabed, m, from a world position along the unit vector `way`, or inf."""
     distance = cast_ray(engine.mj_ray, engine.model, engine.data, position, way, _VEHICLE_BODY)
     return float(distance) if distance >= 0.0 else math.inf
 
 
 @law
 def altitude_of(engine: Engine, position: Vec3) -> float:
-    """In single precision, as its message has it. Infinite off the edge of the chart."""
+    """The height of a world position above the seabed, m; infinite off the edge of the chart.
+
+    It is rounded to single precision, as its message has it.
+    """
     return np.float64(np.float32(range_to_seabed(engine, position, (0.0, 0.0, -1.0))))
 
 
 @law
 def has_warned(engine: Engine) -> bool:
+    """Whether MuJoCo has given any warning, after which the physics cannot be trusted."""
     return bool(engine.warning_counts.sum() > 0)

@@ -37,7 +37,7 @@ def _seabed(chart: Chart) -> tuple[str, str]:
 
 
 def build_model(vehicle: Vehicle, world: World, scenery: str = "") -> mujoco.MjModel:
-    """One free body, with a motor on a site for each thruster, above the seabed.
+    """Build the MuJoCo model: one free body above the seabed, with a motor for each thruster.
 
     Gravity is off because the plant applies it together with buoyancy. The body is not "simple"
     so that its mass matrix has room for added mass. `scenery` is more MJCF, for the viewer.

@@ -10,6 +10,8 @@ from rov_sim.plant.sea import Sea
 
 
 class World(NamedTuple):
+    """The water, seabed and walls around a simulated vehicle, and the timestep."""
+
     water_density: float  # kg/m³
     sea: Sea
     chart: Chart

@@ -9,7 +9,7 @@ from rov_guidance.guidance.legs import Leg, Legs, along_and_across
 
 
 class Nearest(NamedTuple):
-    """What the last search found."""
+    """The leg that the last search found nearest, and how far away the others were."""
 
     leg: int = 0
     position: Vec3 = (0.0, 0.0, 0.0)  # where it searched from
@@ -18,7 +18,7 @@ class Nearest(NamedTuple):
 
 @law
 def signed_distance(leg: Leg, position: Vec3) -> float:
-    """Metres from the segment, positive to its left."""
+    """The horizontal distance of a world position from a leg, m, positive to its left."""
     along, across = along_and_across(leg, position)
     beyond = along - clamp(along, 0.0, leg.length)
     return math.copysign(math.sqrt(beyond**2 + across**2), across)
@@ -53,7 +53,10 @@ def _search(legs: Legs, guess: int, position: Vec3) -> Nearest:
 
 @law
 def find_nearest(legs: Legs, last: Nearest, position: Vec3) -> tuple[Nearest, float]:
-    """The nearest leg and the signed distance from it. It searches only if another could win."""
+    """The leg nearest to a world position, and the distance from it, m, positive to its left.
+
+    It searches only if a leg other than the last one found could be nearer.
+    """
     distance = signed_distance(legs[last.leg], position)
     if abs(distance) <= last.clearance - norm(horizontal(subtract(position, last.position))):
         return last, distance

@@ -24,7 +24,10 @@ SPEED, CROSS_TRACK = 7, 8
 
 
 class Gauges(NamedTuple):
-    """Under their names in a track, and rounded as their messages round them."""
+    """Tether length and tension, and battery voltage and charge, rounded as their messages are.
+
+    The fields have the names of their columns in a track.
+    """
 
     tether_length_m: float = 0.0
     tether_tension_n: float = 0.0
@@ -37,6 +40,8 @@ OPTIONAL_COLUMNS = ("believed_x_m", "believed_y_m", "believed_z_m", *Gauges._fie
 
 
 class Scoresheet(NamedTuple):
+    """The arrays that scoring fills during a run: the coverage grids and the track."""
+
     curves: Curves
     grid: Grid
     track: Array  # rows to fill
@@ -47,16 +52,16 @@ class Scoresheet(NamedTuple):
 
 
 class Score(NamedTuple):
-    """Running totals."""
+    """The running totals of a run's score, up to its newest sample."""
 
     samples: int = 0
-    rows: int = 0
-    time: float = 0.0
+    rows: int = 0  # of the track, filled so far
+    time: float = 0.0  # s
     motion: Motion = AT_REST
     sweep: Sweep = Sweep()
     energy: float = 0.0  # J
     least_upright: float = 1.0  # the cosine of the largest tilt
-    speed_peak: float = 0.0
+    speed_peak: float = 0.0  # m/s over the ground, horizontal
     believed_sweep: Sweep = Sweep()
 
 
@@ -67,7 +72,10 @@ def _ground_speed(motion: Motion) -> float:
 
 @large_law
 def write_row(row: Array, time: float, motion: Motion, rest: Array) -> None:
-    """The distance from the plan is left for later, as the plan can still grow."""
+    """Fill one row of the track with the time, s, the motion, and then the columns in `rest`.
+
+    The distance from the plan is left for later, as the plan can still grow.
+    """
     attitude = (*roll_pitch_of(motion.orientation), yaw_of(motion.orientation))
     state = (time, *motion.position, *attitude, _ground_speed(motion), 0.0)
     for column in range(len(row)):

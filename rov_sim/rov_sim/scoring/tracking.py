@@ -23,7 +23,7 @@ def _planned_speed(leg: Leg, position: Vec3, acceleration: float) -> float:
 def compare_with_plan(
     legs: Legs, track: Array, cruise_speed: float, top_speed: float, acceleration: float
 ) -> tuple[float, float]:
-    """Fill the track's cross-track column.
+    """Fill the track's cross-track column, m, and return the time, s, and distance, m, flown slow.
 
     Gives the seconds and metres in which it was slow, though well clear of any planned ramp.
     """

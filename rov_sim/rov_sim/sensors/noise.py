@@ -12,13 +12,14 @@ from rov_common.compiled import law
 
 
 def stream_of(seed: int, name: str) -> np.uint64:
+    """The key of the random stream that a seed and a name stand for."""
     sequence = np.random.SeedSequence([seed, zlib.crc32(name.encode())])
     return np.uint64(sequence.generate_state(1, np.uint64)[0])
 
 
 @law
 def uniform(stream: np.uint64, number: int) -> float:
-    """In (0, 1), by SplitMix64."""
+    """Draw number `number` of a stream, uniform in (0, 1), by SplitMix64."""
     bits = stream + np.uint64(number) * np.uint64(0x9E3779B97F4A7C15)
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
@@ -27,6 +28,6 @@ def uniform(stream: np.uint64, number: int) -> float:
 
 @law
 def normal(stream: np.uint64, number: int) -> float:
-    """By Box and Muller, from the uniform draws 2 × `number` and the next."""
+    """A standard normal draw, by Box-Muller from the uniform draws 2 × `number` and the next."""
     radius = math.sqrt(-2.0 * math.log(uniform(stream, 2 * number)))
     return radius * math.cos(math.tau * uniform(stream, 2 * number + 1))

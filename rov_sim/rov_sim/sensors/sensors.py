@@ -34,11 +34,13 @@ from rov_sim.sensors.noise import normal, stream_of, uniform
 
 
 class Sensors(NamedTuple):
+    """The simulated sensors: their errors, their random streams and their delayed samples."""
+
     suite: Suite
     bias: Array  # of each channel
     dropout: Array  # of each sensor
-    streams: NDArray[np.uint64]
-    silent: NDArray[np.bool_]
+    streams: NDArray[np.uint64]  # each sensor's key for random draws
+    silent: NDArray[np.bool_]  # for each sensor, whether all of its samples are being lost
     dvl_range: float  # m
     exact: Array  # scratch: each channel with no error
     last: Array  # at the IMU's last sample: the world velocity, then the orientation
@@ -47,6 +49,7 @@ class Sensors(NamedTuple):
 
 
 def new_sensors(navigation: Navigation, period: float, seed: int) -> Sensors:
+    """The sensors for a control cycle of `period` s. Biases left out are drawn from `seed`."""
     suite, (_, bias, bias_sd) = navigation.suite(period), navigation.errors
     drawn = np.random.default_rng(stream_of(seed, "biases")).normal(0.0, bias_sd)
     return Sensors(

@@ -22,15 +22,15 @@ _MOST_SECTORS, _RUNS_A_CELL = 16, 5
 
 
 class Cells(NamedTuple):
-    """Along one axis."""
+    """The cells along one axis of the envelope plot."""
 
-    of_run: Indices
-    starts: Array
+    of_run: Indices  # the index of each run's cell
+    starts: Array  # each cell's lower edge, in the input's unit
     widths: Array
 
 
 def planes(sample: Sample, ranked: list[str]) -> list[tuple[Factor, Factor]]:
-    """The current's direction and speed, and the two other inputs that rank highest."""
+    """The pairs of inputs to plot: the current's direction and speed, and the top two others."""
     factors = sample.factors
     axes = [name for name in dict.fromkeys([*ranked, *factors]) if factors[name].varies]
     found = []
@@ -74,6 +74,7 @@ def _as_compass(axes: Any, fastest: float) -> None:
 
 
 def draw_envelope(sample: Sample, x: Factor, y: Factor) -> bytes:
+    """A PNG of the share of runs that pass, and what stops the others, over two inputs."""
     is_polar = (x.name, y.name) == (DIRECTION, SPEED)
     side = min(max(round(math.sqrt(len(x.values) / _RUNS_A_CELL)), 3), _MOST_SECTORS)
     across = _cells(x.values, 4 * math.ceil(side / 4) if is_polar else side, is_compass=is_polar)

@@ -20,12 +20,12 @@ _MOST_GROUPS, _MOST_LABELS, _MOST_POINTS = 12, 20, 2000
 
 
 def cause_colours(sample: Sample) -> list[str]:
-    """In the order of `sample.causes`."""
+    """A colour for each of `sample.causes`, in their order."""
     return [GO, *itertools.islice(itertools.cycle(_NO_GO), len(sample.causes) - 1)]
 
 
 def label_axis(axis: Axis, factor: Factor) -> None:
-    """Users' text is never read as TeX."""
+    """Label a plot's axis with an input's name, unit and labels, none of them read as TeX."""
     axis.set_label_text("\n".join(filter(None, [factor.name, factor.unit])), parse_math=False)
     if 0 < len(factor.labels) <= _MOST_LABELS:
         names = [each.removeprefix("vehicle-").removesuffix(".yaml") for each in factor.labels]
@@ -34,7 +34,7 @@ def label_axis(axis: Axis, factor: Factor) -> None:
 
 
 def draw_responses(sample: Sample, figure_name: str, factors: list[Factor]) -> bytes:
-    """A panel for each input: the chance of a pass with its interval, or a figure of each run."""
+    """A PNG with a panel for each input: the chance of a pass, or a figure of each run."""
     factors = factors[:_MOST_PANELS]
     across = min(len(factors), _PANELS_A_ROW)
     down = math.ceil(len(factors) / across)

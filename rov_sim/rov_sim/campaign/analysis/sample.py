@@ -25,7 +25,7 @@ Indices = NDArray[np.intp]
 
 
 class Factor(NamedTuple):
-    """One scalar input, for each run. With `labels`, its values are places in that list."""
+    """One scalar input's value in each run. With `labels`, the values are indices into them."""
 
     name: str
     values: Array
@@ -34,23 +34,27 @@ class Factor(NamedTuple):
 
     @property
     def varies(self) -> bool:
+        """Whether the input differs between runs."""
         return bool(np.ptp(self.values) > 0)
 
 
 @dataclass(frozen=True)
 class Sample:
+    """A campaign's runs as columns: their inputs, their figures and their causes of failure."""
+
     factors: dict[str, Factor]
     figures: dict[str, Array]  # NaN where a run has none
     causes: list[str]  # the first, which is empty, is that of a pass
-    cause_of_run: Indices
+    cause_of_run: Indices  # (runs,) indices into `causes`
     examples: list[dict[str, str]]  # the first rows of each cause
 
     @property
     def passed(self) -> NDArray[np.bool_]:
+        """A (runs,) mask of the runs that passed."""
         return np.asarray(self.cause_of_run == 0)
 
     def count_causes(self, runs: Any = slice(None)) -> dict[str, int]:
-        """Of those runs that did not pass, the commonest first."""
+        """The number of these runs that failed for each cause, the commonest cause first."""
         counts = np.bincount(self.cause_of_run[runs], minlength=len(self.causes)).tolist()
         return dict((+Counter(dict(zip(self.causes[1:], counts[1:], strict=True)))).most_common())
 
@@ -100,7 +104,7 @@ def _factors(campaign: Campaign, count: int) -> dict[str, Factor]:
 
 
 def sample_of(campaign: Campaign, rows: Iterable[dict[str, str]]) -> Sample:
-    """There must be at least one row."""
+    """Gather a campaign's rows, of which there must be at least one, into columns."""
     columns = {name: array("d") for name in RESULT_COLUMNS if name not in _WORDS}
     causes, cause_of_run = {"": 0}, array("l")
     examples = defaultdict[str, list[dict[str, str]]](list)

@@ -17,6 +17,8 @@ _DIGITS = 6  # a figure that varies only beyond these is constant, but for round
 
 @dataclass(frozen=True)
 class Chance:
+    """The estimated chance of a pass, 0 to 1, with its 95 % confidence interval."""
+
     passes: int
     runs: int
     estimate: float
@@ -26,19 +28,21 @@ class Chance:
 
 @dataclass(frozen=True)
 class Effect:
+    """How much one input affects one figure."""
+
     input: str
     share: float  # of the variance of the figure's ranks that this input alone explains
     p_value: float
 
 
 def chance_of(passes: int, runs: int) -> Chance:
-    """With Wilson's interval, which stays honest when all runs pass, or none."""
+    """The chance of a pass, with Wilson's interval, which holds even if all runs pass, or none."""
     low, high = stats.binomtest(passes, runs).proportion_ci(CONFIDENCE, method="wilson")
     return Chance(passes, runs, passes / runs, float(low), float(high))
 
 
 def groups_of(factor: Factor, most: int) -> Indices:
-    """A group for each value, or else ranges that hold about as many runs each."""
+    """Each run's group by one input: a group for each value, or else `most` equally full ranges."""
     levels, groups = np.unique(factor.values, return_inverse=True)
     if len(levels) > most and not factor.labels:
         ranks = stats.rankdata(factor.values) - 0.5
@@ -60,7 +64,7 @@ def _effect(factor: Factor, figure: Array) -> Effect | None:
 
 
 def effects_on(figure: Array, factors: list[Factor]) -> list[Effect]:
-    """Those that stand out from the noise, the largest first."""
+    """The inputs' effects on a (runs,) figure that stand out from the noise, the largest first."""
     known = np.isfinite(figure)
     figure = (figure[known] / (np.abs(figure[known]).max() or 1.0)).round(_DIGITS)
     if np.ptp(figure) == 0:
@@ -71,7 +75,7 @@ def effects_on(figure: Array, factors: list[Factor]) -> list[Effect]:
 
 
 def effects_in(sample: Sample) -> dict[str, list[Effect]]:
-    """On passing, and on each figure that some input affects."""
+    """The inputs' effects on passing and on each figure that any affects, by the figure's name."""
     factors = [each for each in sample.factors.values() if each.varies]
     figures = {PASSED: sample.passed.astype(float), **sample.figures}
     effects = {name: effects_on(figure, factors) for name, figure in figures.items()}

@@ -17,7 +17,10 @@ _DAY = 86400.0  # s: matplotlib's unit of time
 
 
 def draw_windows(findings: Findings, tide: Tide) -> bytes:
-    """Each start is shaded half-way to its neighbours. The curves go on for the last dive."""
+    """A PNG of the tide and the share of runs that pass, shaded by go and no-go windows.
+
+    Each start is shaded half-way to its neighbours. The curves go on for the last dive.
+    """
     sample, zone = findings.sample, table_zone(tide)
     starts = np.array([time.timestamp() for time in findings.starts])
     half = np.diff(starts) / 2 if len(starts) > 1 else np.array([600.0])

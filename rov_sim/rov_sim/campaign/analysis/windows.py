@@ -14,6 +14,8 @@ from rov_sim.campaign.tide_sweep import in_table_zone
 
 @dataclass(frozen=True)
 class Window:
+    """A stretch of start times that are all go, or all stopped by the same cause."""
+
     first_start: datetime
     last_start: datetime
     go: bool
@@ -23,7 +25,7 @@ class Window:
 
 
 def runs_by_start(campaign: Campaign, count: int, tide: Tide) -> dict[datetime, list[int]]:
-    """In order of time."""
+    """The indices of the first `count` runs, grouped by their start time, in order of time."""
     runs = defaultdict(list)
     for index in range(count):
         runs[in_table_zone(read_time(START, campaign.value(index, START)), tide)].append(index)
@@ -31,7 +33,10 @@ def runs_by_start(campaign: Campaign, count: int, tide: Tide) -> dict[datetime, 
 
 
 def windows_of(starts: dict[datetime, list[int]], sample: Sample, threshold: float) -> list[Window]:
-    """Neighbouring starts make one window if they are all go, or all stopped by the same cause."""
+    """Merge neighbouring starts into windows that are all go, or all stopped by the same cause.
+
+    A start is go if at least the share `threshold` of its runs pass.
+    """
     passed = sample.passed
 
     def limit(start: datetime) -> str:

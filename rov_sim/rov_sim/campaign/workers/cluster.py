@@ -26,14 +26,14 @@ _RECOUNT = 2.0  # s between counts of the workers
 _RUNS_A_THREAD = 4  # in flight, to hide the round trip
 
 
-class _Parcel:
+class _WorkerBundle:
     """A bundle on a worker. Its files last until Dask drops it, at the end of the campaign."""
 
     def __init__(self, files: dict[str, bytes], program: str) -> None:
         self.bundle, self.program = Bundle(files), program
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _Parcel, (self.bundle.files, self.program)
+        return _WorkerBundle, (self.bundle.files, self.program)
 
     @cached_property
     def _scratch(self) -> TemporaryDirectory[str]:
@@ -49,6 +49,8 @@ class _Parcel:
 
 
 class Cluster:
+    """An `Executor` that flies runs on the Dask cluster whose scheduler is at `address`."""
+
     def __init__(self, address: str, bundle: Bundle, warn: Callable[[str], None]) -> None:
         self._address, self._warn = address, warn
         logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
@@ -62,25 +64,28 @@ class Cluster:
             raise InputError(f"--scheduler {address}: cannot connect: {error}") from None
         self._name = f"rov-{uuid.uuid4().hex}"
         # A task and not scattered data, so that the scheduler can remake it if its holders die.
-        self._parcel = self._client.submit(
-            _Parcel, bundle.files, program_digest(), key=f"parcel-{self._name}"
+        self._worker_bundle = self._client.submit(
+            _WorkerBundle, bundle.files, program_digest(), key=f"parcel-{self._name}"
         )
         self._flying: dict[distributed.Future, int] = {}
         self._ended: queue.SimpleQueue[distributed.Future] = queue.SimpleQueue()
         self._threads, self._counted, self._submitted = 1, -_RECOUNT, 0
 
     def has_room(self) -> bool:
+        """Whether the cluster can take another run now."""
         return len(self._flying) < _RUNS_A_THREAD * self._threads
 
     def submit(self, index: int) -> None:
+        """Start the run of this index on the cluster."""
         self._check_connection()
         self._submitted += 1
         key = f"run-{self._name}-{self._submitted}"
-        future = self._client.submit(_Parcel.fly, self._parcel, index, key=key)
+        future = self._client.submit(_WorkerBundle.fly, self._worker_bundle, index, key=key)
         self._flying[future] = index
         future.add_done_callback(self._ended.put)
 
     def collect(self, timeout: float) -> list[tuple[int, bytes | None]]:
+        """Wait up to `timeout` s for a run. Gives its index and row, or None if its worker died."""
         self._check_connection()
         try:
             self._count_threads()
@@ -113,5 +118,6 @@ class Cluster:
             raise RovError(f"--scheduler {self._address}: the connection was lost")
 
     def close(self) -> None:
+        """Disconnect from the cluster, abandoning the runs in progress."""
         with suppress(OSError):
             self._client.close(timeout=_CONNECT_TIMEOUT)

@@ -13,14 +13,16 @@ _FURTHEST_AHEAD = 4096  # rows, held in memory until an earlier and slower run e
 
 
 class Executor(Protocol):
+    """The interface of whatever flies a campaign's runs: a local pool, or a cluster."""
+
     def has_room(self) -> bool:
-        """Whether it can take another run now."""
+        """Whether the executor can take another run now."""
 
     def submit(self, index: int) -> None:
-        """Start a run."""
+        """Start the run of this index."""
 
     def collect(self, timeout: float) -> list[tuple[int, bytes | None]]:
-        """The runs that have ended, each with its row, or with None if its worker died."""
+        """Wait up to `timeout` s for runs. Gives each one's index and row (None if it died)."""
 
     def close(self) -> None:
         """Abandon the runs in progress."""
@@ -29,7 +31,7 @@ class Executor(Protocol):
 def rows_in_order(
     executor: Executor, campaign: Campaign, first: int, stop: Event
 ) -> Iterator[bytes]:
-    """From index `first` to the end, or until `stop` is set."""
+    """Fly the runs from index `first` and yield their rows in order, until `stop` is set."""
     due = fresh = first
     ended: dict[int, bytes] = {}
     again: deque[int] = deque()

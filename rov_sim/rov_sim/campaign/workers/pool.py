@@ -23,7 +23,7 @@ Task = Callable[[int], bytes]
 
 
 def core_count() -> int:
-    """Those that this process may use."""
+    """The number of CPU cores that this process may use."""
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
@@ -80,6 +80,8 @@ class _Worker:
 
 
 class LocalPool:
+    """An `Executor` that flies runs in `size` local processes, and replaces any that die."""
+
     def __init__(self, task: Task, size: int) -> None:
         if sys.platform == "win32":
             size = min(size, _MOST_ON_WINDOWS)
@@ -91,20 +93,23 @@ class LocalPool:
         return (each for each in self._workers if each.is_ready and each.index is None)
 
     def has_room(self) -> bool:
+        """Whether a worker is ready and idle."""
         return any(self._idle())
 
     def submit(self, index: int) -> None:
+        """Give the run of this index to an idle worker."""
         worker = next(self._idle())
         worker.index = index
         with suppress(OSError):  # `collect` finds that it has died
             worker.pipe.send(index)
 
     def collect(self, timeout: float) -> list[tuple[int, bytes | None]]:
+        """Wait up to `timeout` s for runs. Gives each one's index and row (None if it died)."""
         ended = []
         answered = wait([worker.pipe for worker in self._workers], timeout)
         for worker in [each for each in self._workers if each.pipe in answered]:
             try:
-                line = self._hear(worker)
+                line = self._receive(worker)
             except (EOFError, OSError):
                 line = None
                 self._replace(worker)
@@ -113,7 +118,7 @@ class LocalPool:
                 worker.index = None
         return ended
 
-    def _hear(self, worker: _Worker) -> bytes | None:
+    def _receive(self, worker: _Worker) -> bytes | None:
         answer: bytes | None = worker.pipe.recv()
         if not worker.has_task:
             worker.pipe.send(self._task)
@@ -130,5 +135,6 @@ class LocalPool:
         self._workers[self._workers.index(worker)] = _Worker()
 
     def close(self) -> None:
+        """Kill the workers, abandoning the runs in progress."""
         for worker in self._workers:
             worker.end()
