@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from rov_common.compiled import law
-from rov_common.frames import Motion, wrap
+from rov_common.frames import Motion, to_world, wrap
 from rov_common.vectors import ZERO, Vec3, add_scaled, clamp, dot, norm, scale, shorten, subtract
 from rov_guidance.guidance.depth import Depths, next_chart_error, ramped, working_depth
 from rov_guidance.guidance.legs import Leg, Legs, along_and_across, braking_speed
@@ -19,6 +19,8 @@ _MAX_DRIFT = 0.8  # of the cruise speed
 
 
 class Steering(NamedTuple):
+    """The parameters of the guidance law."""
+
     lookahead: float  # m
     cruise_speed: float  # m/s
     acceleration: float  # m/s²
@@ -32,27 +34,31 @@ FOLLOW, HOLD, DIVE, SURFACE, REJOIN = range(5)
 
 
 class Orders(NamedTuple):
+    """What the survey's state machine tells the guidance law to do."""
+
     mode: int = FOLLOW
-    place: tuple[float, float] = (math.nan, math.nan)  # NaN is wherever the vehicle is
-    heading: float = 0.0
+    place: tuple[float, float] = (math.nan, math.nan)  # m east and north; NaN is wherever it is
+    heading: float = 0.0  # rad anticlockwise from east
 
 
 class Setpoint(NamedTuple):
-    """The fields of the message of that name."""
+    """What guidance asks of the controller, with the fields of the message of that name."""
 
-    heading: float = 0.0
-    cross_track: float = 0.0
-    speed: float = 0.0
-    depth: float = 0.0
-    leg: int = 0
-    sideslip: float = 0.0
-    acceleration: float = 0.0
-    turn_rate: float = 0.0
-    climb: float = 0.0
-    keep_heading: bool = False
+    heading: float = 0.0  # rad anticlockwise from east, for the bow
+    cross_track: float = 0.0  # m that the vehicle is to the left of its leg
+    speed: float = 0.0  # m/s over the ground
+    depth: float = 0.0  # m: the z to keep, which is negative under water
+    leg: int = 0  # the index of the leg that is being flown
+    sideslip: float = 0.0  # rad from the heading to the way that it is to move
+    acceleration: float = 0.0  # m/s² at which the speed is changing
+    turn_rate: float = 0.0  # rad/s at which the heading is changing
+    climb: float = 0.0  # m/s at which the depth is changing, upwards
+    keep_heading: bool = False  # True if a vehicle with no sway must not turn into a current
 
 
 class GuidanceState(NamedTuple):
+    """What the guidance law keeps from one cycle to the next."""
+
     leg: int = 0
     distance: float = 0.0  # m of route behind the vehicle
     speed: float = 0.0  # m/s along the route
@@ -76,14 +82,18 @@ def _has_ended(leg: Leg, position: Vec3) -> bool:
 
 @law
 def _next_speed(
-    steering: Steering, leg: Leg, along: float, speed: float, dt: float
+    steering: Steering, leg: Leg, along: float, made_good: float, speed: float, dt: float
 ) -> tuple[float, float]:
-    """Speed and its rate: rising towards the leg's limit, unless it is time to brake."""
+    """Speed and its rate: rising towards the leg's limit, unless it is time to brake.
+
+    `made_good` is the vehicle's speed along the leg.
+    """
     rate = clamp((leg.top_speed - speed) / max(_EASING, dt), 0.0, steering.acceleration)
     speed = min(max(speed + rate * dt, min(leg.entry_speed, leg.exit_speed)), leg.top_speed)
     braking = braking_speed(leg, along, steering.acceleration)
     if braking < speed:
-        return braking, -steering.acceleration
+        # The braking curve is a function of place, so it falls only as fast as the vehicle moves.
+        return braking, -steering.acceleration * clamp(made_good / braking, 0.0, 1.0)
     return speed, rate
 
 
@@ -145,7 +155,8 @@ def _follow(
     leg = legs[index]
     along, across = along_and_across(leg, position)
     flown = clamp(along, 0.0, leg.length)
-    speed, acceleration = _next_speed(steering, leg, along, state.speed, dt)
+    made_good = dot(to_world(motion.orientation, motion.velocity), (leg.east, leg.north, 0.0))
+    speed, acceleration = _next_speed(steering, leg, along, made_good, state.speed, dt)
     has_turned = state.speed == 0.0 or (index > state.leg and legs[index - 1].accept_radius > 0.0)
     settling = _next_settling(steering, state.settling, has_turned, motion.spin[2], dt)
     if settling > 0.0:
@@ -192,7 +203,7 @@ def guide(
     altitude: float,
     dt: float,
 ) -> tuple[GuidanceState, Setpoint]:
-    """`altitude` is NaN unless one was measured."""
+    """One cycle of guidance, `dt` seconds after the last. `altitude` is in m, or else NaN."""
     position = motion.position
     bed = next_chart_error(steering.depths, state.chart_error, position, altitude)
     if math.isnan(state.depth):
