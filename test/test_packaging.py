@@ -17,9 +17,8 @@ from xml.etree import ElementTree
 
 import pytest
 import yaml
-from numba.core.caching import UserProvidedCacheLocator
 
-from rov_common import load_vehicle
+from rov_common import law_cache, load_vehicle
 from rov_sim.fitting.trial import fly_trial, with_noise, write_log
 
 ROOT = Path(__file__).parents[1]
@@ -57,14 +56,12 @@ class Sandbox:
             self._borrow_compiled_laws(ROOT / package)
 
     def _borrow_compiled_laws(self, package):
-        """From the tests before these. Numba takes one only if its source is the same."""
-        for law in package.glob("rov_*/**/__pycache__/*.nb[ci]"):
-            module = self.site / law.parents[1].relative_to(package) / "__init__.py"
-            cache = (
-                self.folder / "numba" / UserProvidedCacheLocator.get_suitable_cache_subpath(module)
-            )
-            cache.mkdir(parents=True, exist_ok=True)
-            shutil.copy(law, cache)
+        """From the tests before these. One is taken only if its code is the same."""
+        cache = self.folder / "numba" / "rov_laws"
+        cache.mkdir(parents=True, exist_ok=True)
+        for folder in law_cache.folders():
+            for law in folder.glob(f"{package.name}.*"):
+                shutil.copy(law, cache)
 
     def run(self, script, folder=None, status=0):
         done = subprocess.run(
