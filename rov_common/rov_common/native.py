@@ -1,6 +1,8 @@
 """Calling MuJoCo's C functions from compiled code. Only packages that simulate import this."""
 
 import ctypes
+import re
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -10,16 +12,49 @@ from numba import types
 from numba.core.cgutils import alloca_once_value
 from numba.extending import intrinsic
 
-_LIBRARY = ctypes.CDLL(str(next(Path(mujoco.__file__).parent.glob("*mujoco.[sd0-9]*"))))
+from rov_common.errors import RovError
+
+SUPPORTED = "mujoco>=4.2,<4.3"
+
+_PACKAGE = Path(mujoco.__file__).parent
+_LIBRARY = ctypes.CDLL(str(next(_PACKAGE.glob("*mujoco.[sd0-9]*"))))
+
+# What `call` and `cast_ray` pass. Names count too: they tell two vectors apart.
+_STAGE = "void {}(mjModel* m, mjData* d)"
+_RAY = (
+    "double mj_ray(mjModel* m, mjData* d, double pnt[3], double vec[3], mjtByte* geomgroup,"
+    " mjtBool flg_static, int bodyexclude, int geomid[1], double normal[3])"
+)
 
 
 def address_of(function: str) -> int:
-    """As a plain number, which unlike a ctypes function leaves compiled code cacheable."""
+    """The address of a MuJoCo function, for `call` or, if it is `mj_ray`, for `cast_ray`.
+
+    A plain number, unlike a ctypes function, leaves compiled code cacheable. Nothing checks a call
+    through it, so a function that the installed MuJoCo declares otherwise is refused here.
+    """
+    expected = _RAY if function == "mj_ray" else _STAGE.format(function)
+    declared = _declarations().get(function, "no such function")
+    if declared != expected:
+        raise RovError(
+            f"MuJoCo {mujoco.__version__} cannot be used for {function}: ROV Survey calls"
+            f" `{expected}`, and its header has `{declared}`. Run: pip install '{SUPPORTED}'"
+        )
     return int(ctypes.cast(_LIBRARY[function], ctypes.c_void_p).value or 0)
 
 
+@cache
+def _declarations() -> dict[str, str]:
+    """By name, from the wheel's header: ten times quicker than importing `mujoco.introspect`."""
+    header = (_PACKAGE / "include" / "mujoco" / "mujoco.h").read_text(encoding="utf-8")
+    number = "double" if mujoco.MjOption().gravity.itemsize == 8 else "float"
+    header = header.replace("const ", "").replace("mjtNum", number)
+    found = re.findall(r"\nMJAPI ([\w*]+ (\w+)\([^;]*\));", header)
+    return {name: " ".join(declaration.split()) for declaration, name in found}
+
+
 def prepare(model: mujoco.MjModel) -> None:
-    """Call this before compiled code steps a model."""
+    """Make MuJoCo ready for compiled code to step a model."""
     # Callers read warnings from mjData, so MuJoCo need not write them into the working folder.
     log = mujoco.MjLogConfig.get()
     log.logto_file = log.logto_console = False
