@@ -57,14 +57,13 @@ def compare(name: str, count: int = 20_000) -> None:
     single = best_time(one_by_one)
     defaults = Allocator(load_vehicle(name))
     by_default = best_time(lambda: defaults.allocate(wrenches))
-    timings = (f"{t / count * 1e6:.2f} µs, {theirs / t:.1f} ×" for t in (single, array, by_default))
-    row(f"`{name}`", f"{theirs / count * 1e6:.2f} µs", *timings, f"{100 * differ:.3f} %")
+    each = [f"{seconds / count * 1e6:.2f} µs" for seconds in (theirs, single, array, by_default)]
+    row(f"`{name}`", *each[:2], f"{theirs / single:.1f}", *each[2:], f"{100 * differ:.3f} %")
 
 
 def main() -> None:
-    table(
-        "Vehicle", "DAQP", "One call", "In an array", "The same, default weights", "Answers differ"
-    )
+    calls = "One call of DAQP", "One of ours", "Times as fast"
+    table("Vehicle", *calls, "In an array", "The same, default weights", "Answers differ")
     for name in ("bluerov2_heavy", "box150", "vectored6", "three_thruster"):
         compare(name)
 

@@ -1,4 +1,4 @@
-"""From odometry to thruster command across processes, against a chain of empty rclpy nodes."""
+"""From odometry to thruster command across processes, against the same nodes doing no work."""
 
 import sys
 import time
@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 import rclpy
+from empty_graph import ON_A_VEHICLE, empty_node
 from measure import row, table
 from nav_msgs.msg import Odometry
 from processes import node_command, running, serve
 from rclpy.experimental import EventsExecutor
 from rclpy.task import Future
-from std_msgs.msg import Empty
 from std_srvs.srv import SetBool
 
 from rov_common.nodes.messages import nanoseconds, stamp_at
@@ -24,14 +24,10 @@ from rov_interfaces.msg import ThrusterCommand
 RATE, ROUNDS, SAMPLES, WARM_UP = 47, 3, 600, 50
 
 
-def relay(source: str, target: str) -> None:
-    """One link of the empty chain: the same executor and QoS as ours, and no work."""
+def serve_nothing(role: str) -> None:
+    """One node of the baseline."""
     rclpy.init()
-    node = rclpy.create_node(f"relay_{source}")
-    node.create_subscription(
-        Empty, source, node.create_publisher(Empty, target, OFFERED).publish, ACCEPTED
-    )
-    serve(node)
+    serve(empty_node(role, ON_A_VEHICLE[role]))
 
 
 def round_trips(
@@ -60,17 +56,16 @@ def round_trips(
     return np.array(trips[WARM_UP:]) * 1e6
 
 
-def time_empty_chain(links: int) -> np.ndarray:
-    commands = [[sys.executable, __file__, f"hop{i}", f"hop{i + 1}"] for i in range(links)]
-    with running(commands) as (node, _):
-        publisher, message = node.create_publisher(Empty, "hop0", OFFERED), Empty()
+def time_empty_nodes() -> np.ndarray:
+    with running([[sys.executable, __file__, role] for role in ON_A_VEHICLE]) as (node, _):
+        publisher, odometry = node.create_publisher(Odometry, "odometry", OFFERED), Odometry()
 
         def send() -> float:
             start = time.perf_counter()
-            publisher.publish(message)
+            publisher.publish(odometry)
             return start
 
-        return round_trips(node, send, Empty, f"hop{links}", lambda _: True)
+        return round_trips(node, send, ThrusterCommand, "thrusters/command", lambda _: True)
 
 
 def time_vehicle() -> np.ndarray:
@@ -105,12 +100,12 @@ def time_vehicle() -> np.ndarray:
 
 
 def main() -> None:
-    rounds = [(time_empty_chain(2), time_vehicle()) for _ in range(ROUNDS)]
+    rounds = [(time_empty_nodes(), time_vehicle()) for _ in range(ROUNDS)]
     empty, ours = (np.percentile(np.hstack(each), [50, 99]) for each in zip(*rounds, strict=True))
-    table("Odometry to command", "Ours", "Two empty nodes", "× empty")
+    table("Odometry to command", "Ours", "Empty nodes", "× empty")
     for name, our, their in zip(("Median", "99th percentile"), ours, empty, strict=True):
         row(name, f"{our:.0f} µs", f"{their:.0f} µs", f"{our / their:.2f}")
 
 
 if __name__ == "__main__":
-    relay(*sys.argv[1:3]) if len(sys.argv) > 1 else main()
+    serve_nothing(sys.argv[1]) if len(sys.argv) > 1 else main()

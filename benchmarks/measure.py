@@ -12,6 +12,8 @@ from typing import Any
 
 ROV = Path(sys.executable).with_name("rov")
 
+#: The seconds that some work takes, those that its baseline takes, and its peak megabytes.
+Size = tuple[float, float, float]
 # A child's peak memory starts from its parent's, so a small process stands between the two.
 _WATCH = (
     "import resource, subprocess, sys, time; start = time.perf_counter();"
@@ -60,13 +62,16 @@ def duration(seconds: float) -> str:
 
 
 def scaling_table(first: str) -> None:
-    table(first, "Small", "× baseline", "Ten times", "× baseline", "Peak memory", "Baseline")
+    table(first, "Small", "Ten times", "Growth", "Peak memory", "Against the same work")
 
 
-def scaling_row(name: str, baseline: str, *sizes: tuple[float, float, float]) -> None:
-    """Each size is its seconds, its baseline's, and its peak megabytes."""
-    times = [cell for ours, theirs, _ in sizes for cell in (duration(ours), f"{ours / theirs:.2f}")]
-    row(name, *times, " and ".join(f"{size[2]:.0f}" for size in sizes) + " MB", baseline)
+def scaling_row(name: str, baseline: str, small: Size, large: Size) -> None:
+    """`baseline` names what does the same work, and is empty if nothing does."""
+    sizes = small, large
+    ratios = baseline and " and ".join(f"{ours / theirs:.2f}" for ours, theirs, _ in sizes)
+    memory = f"{small[2]:.0f} and {large[2]:.0f} MB"
+    times = duration(small[0]), duration(large[0]), f"{large[0] / small[0]:.1f}"
+    row(name, *times, memory, f"{ratios} × {baseline}" if baseline else "")
 
 
 def settings(overrides: list[str]) -> list[str]:

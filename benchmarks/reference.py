@@ -1,7 +1,7 @@
 """The baseline: `basic` flown the way a script of one's own would, in interpreted NumPy.
 
-LOS guidance, speed PI, heading PD and depth PID with fixed gains, at a 2 ms step. The force is
-applied straight to the hull, with no thrusters.
+LOS guidance, speed PI, heading PD and depth PID with fixed gains. It has our step and our control
+period, and does less: the force is applied straight to the hull, with no thrusters or added mass.
 """
 
 import math
@@ -12,7 +12,7 @@ import numpy as np
 
 MODEL = """
 <mujoco>
-  <option timestep="0.002" density="1000" viscosity="0.001"/>
+  <option timestep="0.01" density="1000" viscosity="0.001"/>
   <worldbody>
     <body pos="0 0 -5">
       <freejoint/>
@@ -24,6 +24,7 @@ MODEL = """
 WAYPOINTS = np.array([[0, 0], [40, 0], [40, 8], [0, 8], [0, 16], [40, 16]], dtype=float)
 LOOKAHEAD, ACCEPT_RADIUS, SWATH, CELL = 4.0, 1.5, 10.0, 0.5
 WEIGHT = 150 * 9.81
+STEPS_PER_CYCLE = 2
 
 
 class Run(NamedTuple):
@@ -34,7 +35,7 @@ class Run(NamedTuple):
 
 def fly_reference() -> Run:
     model = mujoco.MjModel.from_xml_string(MODEL)
-    data, dt = mujoco.MjData(model), model.opt.timestep
+    data, dt = mujoco.MjData(model), STEPS_PER_CYCLE * model.opt.timestep
     east, north = np.meshgrid(np.arange(CELL / 2, 40, CELL), np.arange(CELL / 2, 16, CELL))
     covered = np.zeros(east.shape, dtype=bool)
     leg, speed_integral, depth_integral = 0, np.zeros(2), 0.0
@@ -64,7 +65,7 @@ def fly_reference() -> Run:
         lift = WEIGHT + 1500 * depth_error + 10 * depth_integral - 800 * data.qvel[2]
 
         data.xfrc_applied[1] = (*force, lift, 0, 0, min(max(torque, -260), 260))
-        mujoco.mj_step(model, data)
+        mujoco.mj_step(model, data, STEPS_PER_CYCLE)
         track.append(position)
         if np.linalg.norm(position - marked) >= CELL / 2:
             marked = position

@@ -1,13 +1,12 @@
 """Each feature from Python and from `rov`, on a small input and on one ten times larger."""
 
+import math
 import os
-import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-import shapely
 from gear import STEPS, lasting, step_bare
 from measure import (
     best_time,
@@ -15,13 +14,11 @@ from measure import (
     in_new_process,
     peak_megabytes,
     row,
-    run,
     run_rov,
     scaling_row,
     scaling_table,
     table,
 )
-from reference import fly_reference
 from services import print_services
 from survey import time_bare_step
 from workloads import SCALES, Workload, write_workload
@@ -35,58 +32,47 @@ from rov_sim.direct import fly
 from rov_sim.fitting.log import read_log
 from rov_sim.fitting.solver import solve
 from rov_sim.mission import Mission
+from rov_sim.scenario import Scenario
 from rov_sim.scoring.recorded import RecordedDive
 from rov_sim.scoring.replay import replay
 
-#: The work to time, and the seconds that its baseline takes.
+#: The work to time, and the seconds that its baseline takes, or NaN if it has none.
 Case = tuple[Callable[[], object], float]
-_IMPORTS = "import numba, mujoco, matplotlib.figure, pydantic, shapely"
 
 
 def _flying(work: Workload, name: str) -> Case:
-    mission = Mission.load(work / f"{name}.yaml")
-    steps = fly(mission).summary.duration_s / mission.timestep
-    return lambda: fly(mission), steps * time_bare_step(mission)
-
-
-def _covered_by(points: np.ndarray, mission: Mission) -> float:
-    """The simplest honest coverage: a line, widened and clipped."""
-
-    def widen() -> float:
-        line = shapely.simplify(shapely.linestrings(points), 0.05)
-        return line.buffer(mission.swath_width / 2).intersection(mission.outline.area).area
-
-    return best_time(widen)
+    scenario = Scenario.load(work / f"{name}.yaml")
+    steps = fly(scenario).summary.duration_s / scenario.timestep
+    return lambda: fly(scenario), steps * time_bare_step(scenario)
 
 
 def _planning(work: Workload) -> Case:
-    mission = Mission.load(work / "cove.yaml")
-    return lambda: Mission.load(work / "cove.yaml"), _covered_by(mission.plan.points, mission)
+    return lambda: Scenario.load(work / "cove.yaml"), math.nan
+
+
+def _loading(work: Workload) -> Case:
+    return lambda: Mission.load(work / "cove.yaml"), math.nan
 
 
 def _scoring(work: Workload) -> Case:
-    mission, log = Mission.load(work / "cove.yaml"), work / "dive.csv"
+    scenario, log = Scenario.load(work / "cove.yaml"), work / "dive.csv"
 
     def score() -> object:
-        dive = RecordedDive(mission, read_dive(log, mission.outline.frame))
-        return replay(mission, dive.stretches)
+        dive = RecordedDive(scenario, read_dive(log, scenario.site.outline.frame))
+        return replay(scenario, dive.stretches)
 
-    return score, best_time(lambda: fly(mission), 1)
+    return score, math.nan
 
 
 def _allocating(work: Workload) -> Case:
     allocator = Allocator(load_vehicle("bluerov2_heavy"))
     wrenches = np.random.default_rng(3).normal(0, [60, 60, 80, 10, 6, 10], (10_000 * work.scale, 6))
-    inverse = np.linalg.pinv(allocator.matrix).T
-    clipped = best_time(lambda: np.clip(wrenches @ inverse, allocator.lower, allocator.upper))
-    return lambda: allocator.allocate(wrenches), clipped
+    return lambda: allocator.allocate(wrenches), math.nan
 
 
 def _fitting(work: Workload) -> Case:
     vehicle = load_vehicle("described")
-    steps = 90 * work.scale / 0.01
-    bare = steps * time_bare_step(Mission.load("basic", ["vehicle=described"]))
-    return lambda: solve(vehicle, read_log(work / "pool.csv", vehicle)), bare
+    return lambda: solve(vehicle, read_log(work / "pool.csv", vehicle)), math.nan
 
 
 def _gearing(work: Workload) -> Case:
@@ -96,14 +82,15 @@ def _gearing(work: Workload) -> Case:
 
 
 _CALLS = {
-    "Fly lanes": ("Bare `mj_step`", _flying, "lanes"),
-    "Fly with sensors, sea, tether, battery": ("Bare `mj_step`", _flying, "rough"),
-    "Fly a cove, with multibeam and infill": ("Bare `mj_step`", _flying, "cove"),
-    "Read and plan a cove": ("shapely, only widening the route", _planning),
-    "Score a dive's log": ("Flying that dive", _scoring),
-    "Allocate an array": ("NumPy's `pinv` and `clip`, which is inexact", _allocating),
-    "Fit a log": ("Bare `mj_step` for as long", _fitting),
-    "Gear report": ("Bare `mj_step`", _gearing),
+    "Fly lanes": ("bare `mj_step`", _flying, "lanes"),
+    "Fly with sensors, sea, tether, battery": ("bare `mj_step`", _flying, "rough"),
+    "Fly a cove, with multibeam and infill": ("bare `mj_step`", _flying, "cove"),
+    "Load a cove's mission": ("", _loading),
+    "Read and plan a cove": ("", _planning),
+    "Score a dive's log": ("", _scoring),
+    "Allocate an array": ("", _allocating),
+    "Fit a log": ("", _fitting),
+    "Gear report": ("bare `mj_step`", _gearing),
 }
 
 
@@ -119,50 +106,38 @@ def print_calls(workloads: list[Workload]) -> None:
         scaling_row(name, baseline, *(in_new_process(_time_call, name, w) for w in workloads))
 
 
-def _commands(work: Workload) -> dict[str, tuple[list[object], Path | None]]:
-    """Each one's arguments, and the mission that it flies."""
+def _commands(work: Workload) -> dict[str, list[object]]:
     lanes, cove, vehicle = work / "lanes.yaml", work / "cove.yaml", work / "vehicle.yaml"
     gear = ["two_stage", "--set", f"simulation.duration={10 * work.scale}"]
     return {
-        "survey": (["survey", lanes], lanes),
-        "survey, with sensors and all": (["survey", work / "rough.yaml"], work / "rough.yaml"),
-        "survey, of a cove": (["survey", cove], cove),
-        "survey --ros": (["survey", "--ros", lanes], lanes),
-        "campaign": (["campaign", work / "campaign.yaml"], None),
-        "init": (["init", work / "cove.geojson"], None),
-        "check": (["check", cove], None),
-        "plan": (["plan", cove], None),
-        "coverage": (["coverage", cove, work / "dive.csv", "--set", "requirements="], None),
-        "thrusters": (["thrusters", vehicle], None),
-        "allocate": (["allocate", vehicle, "--wrench", 40, 10, 30, 0, 0, 5], None),
-        "fit": (["fit", "described", work / "pool.csv"], None),
-        "gear import": (["gear", "import", work / "chain.urdf"], None),
-        "gear report": (["gear", "report", *gear], None),
+        "survey": ["survey", lanes],
+        "survey, with sensors and all": ["survey", work / "rough.yaml"],
+        "survey, of a cove": ["survey", cove],
+        "survey --ros": ["survey", "--ros", lanes],
+        "campaign": ["campaign", work / "campaign.yaml"],
+        "init": ["init", work / "cove.geojson"],
+        "check": ["check", cove],
+        "plan": ["plan", cove],
+        "coverage": ["coverage", cove, work / "dive.csv", "--set", "requirements="],
+        "thrusters": ["thrusters", vehicle],
+        "allocate": ["allocate", vehicle, "--wrench", 40, 10, 30, 0, 0, 5],
+        "fit": ["fit", "described", work / "pool.csv"],
+        "gear import": ["gear", "import", work / "chain.urdf"],
+        "gear report": ["gear", "report", *gear],
     }
 
 
-def print_commands(workloads: list[Workload], script: float) -> None:
-    imports = min(run(sys.executable, "-c", _IMPORTS)[0] for _ in range(3))
-    script_rate = script / fly_reference().duration
+def print_commands(workloads: list[Workload]) -> None:
     scaling_table("`rov`, warm")
-    for name in _commands(workloads[0]):
-        sizes, baseline = [], "Importing the libraries"
-        run_rov(*_commands(workloads[0])[name][0])
-        for work in workloads:
-            arguments, flown = _commands(work)[name]
-            theirs = imports
-            if flown or name == "campaign":
-                mission = Mission.load(flown or workloads[0] / "lanes.yaml")
-                runs = 1 if flown else 20 * work.scale
-                theirs = runs * fly(mission).summary.duration_s * script_rate
-                baseline = "The NumPy script, for as long"
-            wall, megabytes = run_rov(*arguments)
-            sizes.append((wall, theirs, megabytes))
-        scaling_row("`{}`{}{}".format(*name.partition(",")), baseline, *sizes)
+    for name, arguments in _commands(workloads[0]).items():
+        run_rov(*arguments)
+        runs = (run_rov(*_commands(work)[name]) for work in workloads)
+        sizes = [(wall, math.nan, megabytes) for wall, megabytes in runs]
+        scaling_row("`{}`{}{}".format(*name.partition(",")), "", *sizes)
 
 
-def print_waits(script: float) -> None:
-    table("What people wait for", "Wall time", "× NumPy script")
+def print_waits() -> None:
+    table("What people wait for", "Wall time")
     with tempfile.TemporaryDirectory() as cache:
         os.environ["NUMBA_CACHE_DIR"] = cache
         first = run_rov("survey")[0]
@@ -174,16 +149,15 @@ def print_waits(script: float) -> None:
         "Each later one, with its plots": warm,
     }
     for name, wall in waits.items():
-        row(name, duration(wall), f"{wall / script:.2f}")
+        row(name, duration(wall))
 
 
 def main() -> None:
-    script = best_time(fly_reference, repeats=3)
-    print_waits(script)
+    print_waits()
     with tempfile.TemporaryDirectory() as folder:
         workloads = [write_workload(Path(folder), scale) for scale in SCALES]
         print_calls(workloads)
-        print_commands(workloads, script)
+        print_commands(workloads)
         print_services(workloads)
 
 

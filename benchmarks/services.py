@@ -1,4 +1,4 @@
-"""Each service and the action, against the round trip of an empty service."""
+"""Each service and the action. Those that only set a value are put against an empty service."""
 
 import os
 import signal
@@ -19,12 +19,11 @@ from workloads import Workload
 
 from rov_common.nodes.qos import LATCHED
 from rov_common.roles import PACKAGE_OF
-from rov_gear_report.report import make_report
 from rov_gear_report.settings import GearSchema
 from rov_interfaces.action import Survey
 from rov_interfaces.msg import Route, Status
 from rov_interfaces.srv import GetCoverage, GetSurveyReport, RunGearReport, SetThrusterHealth
-from rov_sim.mission import Mission
+from rov_sim.scenario import Scenario
 
 _ROLES = [role for role in PACKAGE_OF if role != "estimator"]
 
@@ -54,14 +53,14 @@ def _time_service(node: Any, kind: Any, name: str, /, repeats: int = 20, **reque
     return best_time(call, repeats)
 
 
-def _time_goal(node: Any, mission: Mission) -> float:
+def _time_goal(node: Any, scenario: Scenario) -> float:
     """From the goal to its route."""
     routes: list[Route] = []
     node.create_subscription(Route, "survey/route", routes.append, LATCHED)
     client = ActionClient(node, Survey, "survey")
     client.wait_for_server()
     _until(node, lambda: routes)
-    corners = [Point32(x=x, y=y) for x, y in mission.extent.outline[:4].tolist()]
+    corners = [Point32(x=x, y=y) for x, y in scenario.site.extent.outline[:4].tolist()]
     routes.clear()
     start = time.perf_counter()
     client.send_goal_async(Survey.Goal(boundary=Polygon(points=corners)))
@@ -72,10 +71,12 @@ def _time_goal(node: Any, mission: Mission) -> float:
 def _time_graph(work: Workload) -> dict[str, tuple[float, float, float]]:
     """Late in a survey, with the simulator stopped so that its cycles are not timed too."""
     file, gears = work / "lanes.yaml", work / "gears.json"
-    mission = Mission.load(file)
+    scenario = Scenario.load(file)
     gear = GearSchema.load("two_stage", [("simulation.duration", 10.0 * work.scale)])
     gears.write_text(gear.model_dump_json(exclude_none=True))
-    commands = [node_command(role, mission=file, real_time_factor=0.0) for role in _ROLES]
+    commands = [
+        node_command(role, mission=file, real_time_factor=0.0, simulated=True) for role in _ROLES
+    ]
     with running([*commands, [sys.executable, __file__]]) as (node, ids):
         statuses: list[Status] = []
         watch = node.create_subscription(Status, "survey/status", statuses.append, LATCHED)
@@ -85,7 +86,7 @@ def _time_graph(work: Workload) -> dict[str, tuple[float, float, float]]:
         os.kill(processes["simulator"], signal.SIGSTOP)
         empty = _time_service(node, Trigger, "empty")
         gain = [Parameter("controller.speed_ki", value=50.0).to_parameter_msg()]
-        health = {"name": mission.vehicle.thruster_names[0], "health": 0.9}
+        health = {"name": scenario.mission.vehicle.thruster_names[0], "health": 0.9}
         calls = {
             "`survey/report`": ("recorder", GetSurveyReport, "survey/report", {}),
             "The same, writing the folder": (
@@ -118,9 +119,8 @@ def _time_graph(work: Workload) -> dict[str, tuple[float, float, float]]:
             for label, (role, kind, name, request) in calls.items()
         }
         ours = _time_service(node, RunGearReport, "gear_report/run", 2, schema=str(gears))
-        bench = best_time(lambda: make_report(gear), 2)
-        times["`gear_report/run`"] = ours, bench, peak_megabytes(processes["gear_report"])
-        goal = _time_goal(node, mission)
+        times["`gear_report/run`"] = ours, empty, peak_megabytes(processes["gear_report"])
+        goal = _time_goal(node, scenario)
         times["A `survey` goal, to its route"] = goal, empty, peak_megabytes(processes["guidance"])
     return times
 
@@ -129,7 +129,7 @@ def print_services(workloads: list[Workload]) -> None:
     sizes = [_time_graph(work) for work in workloads]
     scaling_table("Across processes")
     for name in sizes[0]:
-        baseline = "The same from Python, with no files" if "gear" in name else "An empty service"
+        baseline = "an empty service" if name in ("`survey/resume`", "Setting a gain") else ""
         scaling_row(name, baseline, *(size[name] for size in sizes))
 
 

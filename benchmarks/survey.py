@@ -1,16 +1,17 @@
-"""A survey through each driver, against a bare `mj_step`, a NumPy script and an empty ROS ring."""
+"""A survey through each driver, against a bare `mj_step`, a NumPy script and an empty graph."""
 
 import tempfile
 import threading
 import time
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import mujoco
 import numpy as np
+from empty_graph import time_empty_cycle
 from measure import best_time, row, table
 from reference import fly_reference
-from ring import time_ring
 
 from rov_common.frames import AT_REST
 from rov_guidance.coverage.grid import Grid
@@ -18,7 +19,8 @@ from rov_guidance.coverage.sweep import NO_SOUNDINGS, Sweep, cover
 from rov_sim.direct import fly
 from rov_sim.mission import Mission
 from rov_sim.nodes.graph import Graph
-from rov_sim.plant.plant import Plant
+from rov_sim.scenario import Scenario
+from rov_sim.simulation import Simulation
 
 HOUR = ["area_width=200", "area_height=128", "current.velocity=[0.1,0.2,0]"]
 MISSIONS = {
@@ -32,12 +34,12 @@ MISSIONS = {
 }
 
 
-def time_bare_step(mission: Mission, steps: int = 50_000) -> float:
+def time_bare_step(scenario: Scenario, steps: int = 50_000) -> float:
     """Seconds for `mj_step` on the same model, looped in C, with the hull in motion.
 
     Making a plant turns MuJoCo's profiler off, so this is a third less than Python users get.
     """
-    plant = Plant.at_start_of(mission)
+    plant = scenario.build_plant()
     plant.data.qvel[0], plant.data.qvel[5] = 0.5, 0.1
     return best_time(lambda: mujoco.mj_step(plant.model, plant.data, steps)) / steps
 
@@ -80,8 +82,8 @@ def print_places() -> None:
     }
     rates = []
     for name, overrides in variants.items():
-        mission = Mission.load("harbour", overrides)
-        result, wall = fly(mission), best_time(partial(fly, mission), repeats=2)
+        scenario = Scenario.load("harbour", overrides)
+        result, wall = fly(scenario), best_time(partial(fly, scenario), repeats=2)
         seconds = result.summary.duration_s
         rates.append(seconds / wall)
         speeds = f"{rates[-1]:,.0f}", f"{rates[-1] / rates[0]:.2f}"
@@ -90,9 +92,8 @@ def print_places() -> None:
     table("Marking one 100 m lane", "Cells", "Time")
     lane = [AT_REST._replace(position=(x, 8.0, 0.0)) for x in np.linspace(0, 100, 1000).tolist()]
     for side in (100, 2200):
-        grid = Mission.load(
-            "basic", [f"area_width={side}", f"area_height={side}", "timeout_seconds=1"]
-        ).empty_grid()
+        square = Mission.load("basic", [f"area_width={side}", f"area_height={side}"])
+        grid = Scenario(square).swath.empty_grid()
 
         def mark(grid: Grid = grid) -> None:
             sweep = Sweep()
@@ -102,10 +103,9 @@ def print_places() -> None:
         row(f"In {side} m square", f"{grid.passes.size:,}", f"{best_time(mark) * 1e3:.1f} ms")
 
 
-def main() -> None:
-    print_accuracy()
+def print_direct() -> None:
     reference = fly_reference()
-    reference_wall = best_time(fly_reference, repeats=2)
+    reference_wall = best_time(fly_reference)
     reference_rate = reference.duration / reference_wall
     print(
         f"\nNumPy script: {reference.duration:.1f} s and {reference.distance:.1f} m flown in"
@@ -114,30 +114,79 @@ def main() -> None:
 
     table("Direct loop", "Per step", "× bare `mj_step`", "× real time", "× NumPy script")
     for name, overrides in MISSIONS.items():
-        mission = Mission.load("basic", overrides)
-        duration = fly(mission).summary.duration_s
-        wall = best_time(partial(fly, mission))
-        step, rate = wall / duration * mission.timestep, duration / wall
+        scenario = Scenario.load("basic", overrides)
+        duration = fly(scenario).summary.duration_s
+        wall = best_time(partial(fly, scenario))
+        step, rate = wall / duration * scenario.timestep, duration / wall
         ratios = (
-            f"{step / time_bare_step(mission):.2f}",
+            f"{step / time_bare_step(scenario):.2f}",
             f"{rate:,.0f}",
             f"{rate / reference_rate:.0f}",
         )
         row(name, f"{step * 1e6:.2f} µs", *ratios)
 
-    print_places()
 
-    table("Graph in one process", "Per cycle", "Empty ring", "× ring")
+def time_cycles(simulation: Simulation, cycles: int, **request: np.ndarray) -> tuple[float, float]:
+    """Seconds a cycle over the same start of a run: by `step`, and in the direct loop."""
+
+    def timed(fly_them: Callable[[], None]) -> float:
+        simulation.reset()
+        return best_time(fly_them, repeats=1) / cycles
+
+    def step() -> None:
+        for _ in range(cycles):
+            simulation.step(**request)
+
+    def advance() -> None:
+        end = cycles * simulation.scenario.mission.control_period
+        while simulation.time < end:
+            simulation.advance(end)
+
+    rounds = [(timed(step), timed(advance)) for _ in range(9)]
+    return min(each[0] for each in rounds), min(each[1] for each in rounds)
+
+
+def print_stepping() -> None:
+    table("`Simulation.step`", "Per call", "Direct loop's cycle", "× that")
+    basic, harbour = Simulation(Mission.load("basic")), Simulation(Mission.load("harbour"))
+    hull = basic.scenario.tuning.capability.hull
+    ahead = np.array([100.0, 0, hull.weight - hull.buoyancy, 0, 0, 0])
+    cases = {
+        "`basic`, built-in controller": (basic, {}),
+        "`basic`, given a wrench": (basic, {"wrench": ahead}),
+        "`basic`, given thrusts": (
+            basic,
+            {"thrust": basic.scenario.build_allocator().allocate(ahead)},
+        ),
+        "`harbour`, built-in controller": (harbour, {}),
+    }
+    for name, (simulation, request) in cases.items():
+        step, cycle = time_cycles(simulation, 5000, **request)
+        row(name, f"{step * 1e6:.1f} µs", f"{cycle * 1e6:.1f} µs", f"{step / cycle:.2f}")
+
+
+def print_graph() -> None:
+    table("Graph in one process", "Per cycle", "Empty graph", "× empty")
+    equipped = ["navigation.usbl={}", "tether.length=100", "battery.capacity_wh=1000"]
     graphs = {
         "`basic`": [],
         "Ten times as long, in a current": [*HOUR, "area_height=48"],
-        "`basic` with an estimator, a tether and a battery": [
-            *("navigation.usbl={}", "tether.length=100", "battery.capacity_wh=1000")
-        ],
+        "`basic` with an estimator, a tether and a battery": equipped,
     }
     for name, overrides in graphs.items():
-        cycle, ring = time_graph_cycle(overrides), time_ring()
-        row(name, f"{cycle * 1e6:.0f} µs", f"{ring * 1e6:.0f} µs", f"{cycle / ring:.2f}")
+        rounds = [
+            (time_graph_cycle(overrides), time_empty_cycle(overrides is equipped)) for _ in range(3)
+        ]
+        cycle, empty = (min(each) for each in zip(*rounds, strict=True))
+        row(name, f"{cycle * 1e6:.0f} µs", f"{empty * 1e6:.0f} µs", f"{cycle / empty:.2f}")
+
+
+def main() -> None:
+    print_accuracy()
+    print_direct()
+    print_stepping()
+    print_places()
+    print_graph()
 
 
 if __name__ == "__main__":

@@ -1,7 +1,9 @@
 """Imports point one way, and only `nodes` touches ROS."""
 
 import ast
+import re
 import sys
+from collections import Counter
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -40,7 +42,7 @@ def test_a_module_imports_only_what_its_place_allows(path):
     assert used & MAY_IMPORT.keys() <= {package, *MAY_IMPORT[package]}
     if package not in ("rov_sim", "rov_gear_report") and path.name != "native.py":
         assert not any(module.startswith(("mujoco", "rov_common.native")) for module in modules)
-    if path.parent.name != "nodes":
+    if "nodes" not in path.relative_to(ROOT).parts:
         assert not any(map(is_ros, modules))
         assert not any(".nodes." in module for module in imports(tree.body))
 
@@ -57,3 +59,13 @@ def test_what_the_launch_file_imports_needs_only_the_standard_library(name):
     tree = ast.parse(next(ROOT.glob(f"rov_*/rov_{name}.py")).read_text())
     modules = (each for each in imports(tree.body) if not each.startswith("rov_common.errors"))
     assert {module.split(".")[0] for module in modules} <= sys.stdlib_module_names
+
+
+def test_a_folder_holds_about_a_dozen_modules_at_most():
+    counts = Counter(path.parent for path in SOURCES if not path.name.startswith("__"))
+    assert {folder: count for folder, count in counts.items() if count > 16} == {}
+
+
+def test_only_the_sonars_own_module_asks_which_type_it_is():
+    asking = [path for path in SOURCES if re.search(r"sonar\.type|[\"']sidescan", path.read_text())]
+    assert asking == [ROOT / "rov_guidance/rov_guidance/coverage/sonar.py"]

@@ -31,7 +31,7 @@ class Pinned(Generic[Record]):
         self._numba_type_ = Pointer(kind)
         self._memory = np.zeros(_words_in(kind), np.uint64)
         self.address = self._memory.ctypes.data
-        self.set(record)
+        self._put(record)
 
     def get(self) -> Record:
         """The record as it is now."""
@@ -39,6 +39,11 @@ class Pinned(Generic[Record]):
 
     def set(self, record: Record) -> None:
         """Replace the record with another of the same types."""
+        if (kind := numba.typeof(record)) != self._numba_type_.record:
+            raise TypeError(f"a {self._numba_type_} cannot hold a {kind}")
+        self._put(record)
+
+    def _put(self, record: Record) -> None:
         _store(self, record)
         self._owner = record  # keeps its arrays alive
 

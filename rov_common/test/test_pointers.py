@@ -3,7 +3,6 @@ from typing import NamedTuple
 
 import numpy as np
 import pytest
-from numba.core.errors import TypingError
 
 from rov_common.compiled import law
 from rov_common.pointers import Pinned, bind, load, save
@@ -38,5 +37,5 @@ def test_a_pinned_record_keeps_its_state_and_its_arrays_between_calls():
 
 def test_a_record_of_another_type_is_refused():
     pinned = Pinned(Tally(False, (1.0, 2.0, 3.0), 0, np.ones((2, 2))))
-    with pytest.raises(TypingError):
+    with pytest.raises(TypeError, match="cannot hold"):
         pinned.set(Tally(False, (1.0, 2.0, 3.0), 0, np.ones(2)))

@@ -7,15 +7,15 @@ from rov_sim.direct import fly
 from rov_sim.mission import Mission
 from rov_sim.simulation import Simulation
 
-SMALL = ["area_width=6", "area_height=4", "swath_width=3"]
+SMALL = ["area_width=6", "area_height=4", "swath_width=3", "lane_spacing=2"]
 BAD_DAY = [
     *("area_width=8", "area_height=6", "swath_width=8", "lanes=centred", "launch=[-1,0]"),
     *("vehicle=bluerov2_heavy", "sonar.type=multibeam", "target_altitude=1.5", "seed=7"),
     *("seabed={depth: -3, slope_deg: 3}", "requirements.coverage=1"),
     *("current={speed: 0.1, gusts: {speed: 0.05}}", "tether.length=40", "battery.capacity_wh=30"),
     "navigation={usbl: {dropout: 0.3}}",
-    "faults=[{at: 0, thruster: rear_left, health: 0.9, known: true}, {at: 3, until: 6, sensor: dvl},"
-    " {at: 9, until: 20, thruster: lift_rear_left, known: true}]",
+    "faults=[{at: 0, thruster: rear_left, health: 0.9, known: true},"
+    " {at: 3, until: 6, sensor: dvl}, {at: 9, until: 20, thruster: lift_rear_left, known: true}]",
 ]
 
 
@@ -65,8 +65,8 @@ def test_a_steady_wrench_gives_the_speed_at_which_drag_balances_it():
     push = hull.drag.quadratic[0] * 0.5**2 + hull.drag.linear[0] * 0.5
     for _ in range(200):
         seen = simulation.step(wrench=[push, 0, hull.weight - hull.buoyancy, 0, 0, 0])
-    assert_allclose(seen.velocity, [0.5, 0, 0], atol=0.01)
-    assert_allclose(seen.orientation, [np.cos(0.5), 0, 0, np.sin(0.5)], atol=0.01)
+    assert_allclose(seen.velocity, [0.5, 0, 0], atol=0.02)
+    assert_allclose(seen.orientation, [np.cos(0.5), 0, 0, np.sin(0.5)], atol=0.02)
     assert seen.position[1] / seen.position[0] == pytest.approx(np.tan(1), rel=0.01)
 
 

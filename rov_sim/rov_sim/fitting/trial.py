@@ -52,13 +52,14 @@ def fly_trial(vehicle: Vehicle, axes: Sequence[int], seconds: float) -> dict[str
 
 
 def with_noise(columns: dict[str, Array], seed: int, noise: float = 0.02) -> dict[str, Array]:
-    """`noise` is in m/s and rad/s, and a quarter of it in rad."""
+    """The columns with Gaussian noise: `noise` in m/s and rad/s, and a quarter of it in rad."""
     random = np.random.default_rng(seed)
     sizes = dict.fromkeys(RATE_COLUMNS, noise) | dict.fromkeys(ANGLE_COLUMNS, noise / 4)
     return {name: random.normal(column, sizes.get(name, 0.0)) for name, column in columns.items()}
 
 
 def write_log(path: Path, columns: dict[str, Array]) -> Path:
+    """Write columns as the CSV that `rov fit` reads, and give its path."""
     table = np.column_stack(list(columns.values()))
     np.savetxt(path, table, "%.5f", ",", header=",".join(columns), comments="")
     return path
