@@ -59,6 +59,14 @@ def test_a_seed_repeats_a_run_and_the_result_records_it():
     assert_array_equal(tracks[3], fly(Mission.load("basic", BAD_DAY)).track)
 
 
+def test_a_result_under_way_neither_changes_the_run_nor_is_changed_by_it():
+    simulation = Simulation(Mission.load("basic", SMALL))
+    simulation.advance(1.04)
+    early = simulation.result()
+    assert_array_equal(finish(simulation).track, fly(Mission.load("basic", SMALL)).track)
+    assert (early.summary.outcome, early.column("time_s")[-1]) == ("running", 1.04)
+
+
 def test_a_steady_wrench_gives_the_speed_at_which_drag_balances_it():
     simulation = Simulation(Mission.load("basic", ["heading=1"]))
     hull = simulation.scenario.tuning.capability.hull

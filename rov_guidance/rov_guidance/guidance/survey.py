@@ -102,7 +102,8 @@ class Survey(RunStatus):
 
     def update(self, state: GuidanceState, elapsed: float) -> None:
         """Take in what guidance made of the odometry `elapsed` seconds into the run."""
-        self._paused_for += (elapsed - self._elapsed) * self.is_paused
+        if self.is_paused:
+            self._paused_for += elapsed - self._elapsed
         self.state, self._elapsed = state, elapsed
         self._orders = _pinned(self._orders, state)
         self._pause = self._pause and _pinned(self._pause, state)

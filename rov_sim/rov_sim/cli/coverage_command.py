@@ -83,11 +83,8 @@ def coverage(name: str, logs: Sequence[Path], overrides: Sequence[str], out: Pat
 
 
 def _infill(ground: GroundCoverage) -> Plan | None:
-    scenario = ground.scenario
-    east, north = scenario.plan.outbound.points[0].tolist()
-    required, where = (
-        scenario.mission.requirements.coverage or 1.0,
-        (scenario.plan.water(), scenario.plan.layout),
-    )
-    infill = infill_for(ground.map, required, *where, scenario.plan.pattern, (east, north))
-    return scenario.plan.with_way_home(infill) if infill else None
+    plan, required = ground.scenario.plan, ground.scenario.mission.requirements.coverage or 1.0
+    east, north = plan.outbound.points[0].tolist()
+    where = plan.water(), plan.layout, plan.pattern
+    infill = infill_for(ground.map, required, *where, (east, north))
+    return plan.with_way_home(infill) if infill else None

@@ -31,17 +31,11 @@ _POOR_COVERAGE = 0.95
 
 def predicted_energy(scenario: Scenario) -> float:
     """The thrusters' energy in Wh, from the power to cruise along the route and to hover."""
-    allocator = scenario.build_allocator()
-    hull, speed = (
-        scenario.tuning.capability.hull,
-        min(scenario.tuning.cruise_speed, scenario.tuning.capability.top_speed),
-    )
-    legs, current = scenario.route.legs, scenario.mean_current
-    tether = (
-        tether_of(scenario.mission.tether, scenario.anchor, scenario.mission.water_density)
-        if scenario.mission.tether
-        else None
-    )
+    mission, able = scenario.mission, scenario.tuning.capability
+    allocator, speed = scenario.build_allocator(), min(scenario.tuning.cruise_speed, able.top_speed)
+    legs, current, tether = scenario.route.legs, scenario.mean_current, None
+    if mission.tether:
+        tether = tether_of(mission.tether, scenario.anchor, mission.water_density)
     sea = new_sea(Current(velocity=current), None, 0.0, 0)
 
     def power(distance: float, speed: float) -> float:
@@ -50,7 +44,7 @@ def predicted_energy(scenario: Scenario) -> float:
         place = np.array([[leg["x"] + along * leg["east"], leg["y"] + along * leg["north"]]])
         position = (place[0, 0], place[0, 1], float(scenario.site.depths_along(place)[0]))
         motion = Motion(position, level_at(leg["course"]), (speed, 0.0, 0.0), ZERO)
-        load = np.ravel(loads(hull, motion, current))
+        load = np.ravel(loads(able.hull, motion, current))
         load += np.ravel(pull(tether, sea, motion)) if tether else 0.0
         return float(allocator.command(-load).power.sum())
 

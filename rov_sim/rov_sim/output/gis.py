@@ -36,8 +36,9 @@ def _places_csv(scenario: Scenario, points: Array, heading: str, values: list[st
 
 def plan_files(scenario: Scenario, plan: Plan, stem: str, *, for_ardusub: bool) -> Files:
     """A plan as CSV and, if the area is geographic, as GeoJSON and perhaps a `.plan`."""
+    site = scenario.site
     files: Files = {f"{stem}.csv": _places_csv(scenario, plan.points, "kind", plan.kinds)}
-    outline = scenario.site.outline
+    outline = site.outline
     if outline.frame and len(plan.points) > 1:
         files[f"{stem}.geojson"] = plan_geojson(plan, outline.area, outline.frame)
         if for_ardusub:
@@ -45,8 +46,8 @@ def plan_files(scenario: Scenario, plan: Plan, stem: str, *, for_ardusub: bool) 
                 plan,
                 outline.frame,
                 scenario.tuning.cruise_speed,
-                depth=scenario.site.target_depth,
-                altitude=scenario.site.target_altitude,
+                depth=site.target_depth,
+                altitude=site.target_altitude,
                 surfaces=scenario.mission.launch is not None,
                 fence=outline.fence,
                 keep_out=outline.keep_out,

@@ -45,7 +45,8 @@ def _lines(geometry: shapely.Geometry) -> list[Array]:
 
 
 def _map_axes(scenario: Scenario, title: str) -> tuple[Figure, Axes]:
-    area = scenario.site.outline.area
+    site = scenario.site
+    area = site.outline.area
     west, south, east, north = area.bounds
     height = 1.3 + min(max(7.7 * (north - south) / (east - west), 2.5), 7.0)
     figure, axes = _axes(title, height)
@@ -56,11 +57,7 @@ def _map_axes(scenario: Scenario, title: str) -> tuple[Figure, Axes]:
     axes.add_collection(LineCollection(_lines(area.boundary), colors="0.6", lw=0.8, zorder=3))
     if walls := _lines(scenario.plan.walls):
         axes.add_collection(LineCollection(walls, colors=_WALL, lw=1.5, label="Wall", zorder=3))
-    fences = [
-        each.boundary
-        for each in (scenario.site.outline.fence, scenario.site.outline.keep_out)
-        if each
-    ]
+    fences = [each.boundary for each in (site.outline.fence, site.outline.keep_out) if each]
     if lines := [line for fence in fences for line in _lines(fence)]:
         axes.add_collection(LineCollection(lines, colors=_MISSED, ls="--", lw=1, label="Fence"))
     return figure, axes

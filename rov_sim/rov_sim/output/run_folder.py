@@ -13,12 +13,7 @@ from rov_common.errors import RovError, UnwrittenError
 from rov_common.io.output import claim_folder, replacing, write_files
 from rov_sim.copies import saved_yaml
 from rov_sim.output.facts import dive_facts
-from rov_sim.output.gis import (
-    GEOGRAPHIC_COLUMNS,
-    ground_files,
-    latitudes_longitudes,
-    plan_files,
-)
+from rov_sim.output.gis import GEOGRAPHIC_COLUMNS, ground_files, latitudes_longitudes, plan_files
 from rov_sim.output.retuning import Change, changes_csv
 from rov_sim.output.summary import summary_json
 from rov_sim.scenario import Scenario

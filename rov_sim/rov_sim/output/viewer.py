@@ -54,6 +54,7 @@ class Viewer:
     """A window on a run. It has its own copy of the model, and so cannot alter the run."""
 
     def __init__(self, scenario: Scenario, qpos: Array) -> None:
+        site = scenario.site
         require_display()
         self._model, self._has_mesh = (
             model_to_show(scenario),
@@ -70,14 +71,10 @@ class Viewer:
         length = scenario.mission.vehicle.size[0]
         self._stride, self._track_end, self._track_lines = length / 4, qpos[:3].copy(), 0
         points = scenario.plan.round_trip.points[: _MOST_LINES + 1]
-        plan = np.column_stack([points, scenario.site.depths_along(points)])
+        plan = np.column_stack([points, site.depths_along(points)])
         lines = [(start, end, _PLAN_RGBA) for start, end in pairwise(plan)]
         for wall in scenario.build_world().walls[:_MOST_LINES].reshape(-1, 2, 2):
-            for heights in (
-                seabed_under(scenario.site.chart, wall),
-                scenario.site.depths_along(wall),
-                (0, 0),
-            ):
+            for heights in (seabed_under(site.chart, wall), site.depths_along(wall), (0, 0)):
                 start, end = np.column_stack([wall, heights])
                 lines.append((start, end, _WALL_RGBA))
         self._plan_lines = len(lines)

@@ -37,33 +37,31 @@ def site_cautions(scenario: Scenario) -> Iterator[str]:
 
 
 def _route_cautions(scenario: Scenario) -> Iterator[str]:
+    site = scenario.site
     if (
-        scenario.site.standoff is not None
-        and scenario.site.standoff < math.hypot(*scenario.mission.vehicle.size[:2]) / 2
+        site.standoff is not None
+        and site.standoff < math.hypot(*scenario.mission.vehicle.size[:2]) / 2
     ):
-        yield f"A standoff of {scenario.site.standoff:g} m is less than the hull needs to turn."
-    if scenario.site.chart.is_flat:
+        yield f"A standoff of {site.standoff:g} m is less than the hull needs to turn."
+    if site.chart.is_flat:
         return
-    west, _, east, _ = scenario.site.chart.bounds
-    step = (east - west) / scenario.site.chart.heights.shape[1] / 2
+    west, _, east, _ = site.chart.bounds
+    step = (east - west) / site.chart.heights.shape[1] / 2
     route = shapely.linestrings(scenario.plan.round_trip.points)
     points = shapely.get_coordinates(shapely.segmentize(route, max(step, route.length / 1e6)))
-    under_keel = (
-        scenario.site.depths_along(points)
-        + scenario.site.surface_depth
-        - seabed_under(scenario.site.chart, points)
-    )
+    under_keel = site.depths_along(points) + site.surface_depth - seabed_under(site.chart, points)
     if (under_keel <= 0).any():
         x, y = points[under_keel <= 0][0]
         yield f"The seabed is too high for the route, first at {x:.1f} m east, {y:.1f} m north."
 
 
 def _sonar_cautions(scenario: Scenario) -> Iterator[str]:
+    swath = scenario.swath
     offsets = scenario.plan.lane_offsets
     spacing = scenario.plan.pattern.spacing if offsets is None else np.diff(offsets).max(initial=0)
-    gap = spacing - 2 * scenario.swath.reach
+    gap = spacing - 2 * swath.reach
     if gap > 1e-9:
-        is_hidden = gap < scenario.swath.resolution
+        is_hidden = gap < swath.resolution
         hidden = " The grid is too coarse to be sure of showing them." if is_hidden else ""
         yield f"The lanes leave strips {gap:.3g} m wide that the swath does not reach.{hidden}"
     advance = (
@@ -71,16 +69,17 @@ def _sonar_cautions(scenario: Scenario) -> Iterator[str]:
         * scenario.mission.cycles_per_ping
         * scenario.mission.control_period
     )
-    if advance > scenario.swath.resolution:
+    if advance > swath.resolution:
         yield f"Pings are {advance:.2g} m apart, so they may skip cells of the coverage grid."
 
 
 def _speed_cautions(scenario: Scenario) -> Iterator[str]:
+    tuning = scenario.tuning
     directions = np.column_stack([scenario.route.legs["east"], scenario.route.legs["north"]])
     current = scenario.mean_current[:2]
     needed, able = (
-        np.hypot(*(scenario.tuning.cruise_speed * directions - current).T).max(),
-        scenario.tuning.capability,
+        np.hypot(*(tuning.cruise_speed * directions - current).T).max(),
+        tuning.capability,
     )
     if needed > able.level_speed:
         cause = f"it cannot drive pitch, and tips over above {able.level_speed:.2f} m/s"
@@ -90,7 +89,7 @@ def _speed_cautions(scenario: Scenario) -> Iterator[str]:
         return
     against = f", which takes {needed:.2f} m/s through this current"
     yield (
-        f"The vehicle cannot hold a cruise_speed of {scenario.tuning.cruise_speed:.3g} m/s"
+        f"The vehicle cannot hold a cruise_speed of {tuning.cruise_speed:.3g} m/s"
         f"{against if any(current) else ''}: {cause}."
     )
 

@@ -54,11 +54,7 @@ class GroundCoverage:
     """The ground that a dive has covered, as a copy that later marking does not change."""
 
     def __init__(
-        self,
-        scenario: Scenario,
-        grid: Grid,
-        sweep: Sweep,
-        before_infill: CoverageMap | None = None,
+        self, scenario: Scenario, grid: Grid, sweep: Sweep, before_infill: CoverageMap | None = None
     ) -> None:
         self.scenario, self.passes, self.before_infill = (
             scenario,

@@ -53,17 +53,18 @@ class RecordedDive:
     """
 
     def __init__(self, scenario: Scenario, dive: Dive) -> None:
+        site = scenario.site
         self.dive, self._scenario = dive, scenario
         position = dive.position.copy()
         rise = _rise_of_tide(scenario, dive)
-        bed = seabed_under(scenario.site.chart, position) - rise
-        self._planned = scenario.site.flying_depth(bed) - bed
+        bed = seabed_under(site.chart, position) - rise
+        self._planned = site.flying_depth(bed) - bed
         # A column of zeros is a depth that was not measured.
         logged = position[:, 2] if np.nan_to_num(position[:, 2]).any() else bed * np.nan
-        awash = scenario.site.surface_depth - _AFLOAT
+        awash = site.surface_depth - _AFLOAT
         self._afloat = (logged > awash) & (bed + self._planned < awash - _AFLOAT)
         # A logged depth only gives an altitude over a known bed.
-        self._assumed = np.isnan(logged) | (not scenario.site.is_charted)
+        self._assumed = np.isnan(logged) | (not site.is_charted)
         position[:, 2] = np.where(self._assumed, bed + self._planned, logged)
         self._altitudes = position[:, 2] - bed
         position[:, 2] += rise  # the chart lies where it did at the tide's start

@@ -117,11 +117,8 @@ class Result:
 
 
 def _optional_columns(scenario: Scenario) -> list[str]:
-    has = {
-        "believed": scenario.mission.navigation,
-        "tether": scenario.mission.tether,
-        "battery": scenario.mission.battery,
-    }
+    mission = scenario.mission
+    has = {"believed": mission.navigation, "tether": mission.tether, "battery": mission.battery}
     return [name for name in OPTIONAL_COLUMNS if has[name.partition("_")[0]]]
 
 
@@ -134,19 +131,16 @@ def track_columns(scenario: Scenario) -> list[str]:
 
 def blank_scoresheet(scenario: Scenario, seconds: float) -> Scoresheet:
     """A scoresheet with empty grids, and room for a track of so many seconds."""
-    period = scenario.mission.control_period
-    row_interval = (
-        math.floor(_LONGEST_ROW_INTERVAL / period + 1e-9) * scenario.mission.period_ns / 1e9
-    )
+    mission = scenario.mission
+    period = mission.control_period
+    row_interval = math.floor(_LONGEST_ROW_INTERVAL / period + 1e-9) * mission.period_ns / 1e9
     rows, columns = math.ceil(seconds / row_interval) + 3, len(track_columns(scenario))
     grid = scenario.swath.empty_grid()
     believed = (
-        scenario.swath.empty_grid()
-        if scenario.mission.navigation
-        else grid._replace(passes=grid.passes[:0])
+        scenario.swath.empty_grid() if mission.navigation else grid._replace(passes=grid.passes[:0])
     )
     return Scoresheet(
-        curves=curves_of(scenario.mission.vehicle),
+        curves=curves_of(mission.vehicle),
         grid=grid,
         # Pages of zeros take no memory until they are written to.
         track=np.zeros((rows, columns)),
@@ -175,30 +169,29 @@ def summarise(
     before_infill: CoverageMap | None,
 ) -> Result:
     """The result so far of flying `mission`. The run can go on afterwards, unaffected."""
+    tuning = scenario.tuning
     track = track_so_far(sheet, score)
+    if status.running:
+        track = track.copy()  # the run will write over its last row
     points = (plan if len(plan.points) > 1 else scenario.plan.outbound).points
     legs = build_legs(points, scenario.route.pace)
     columns = dict(zip(track_columns(scenario), track.T, strict=True))
-    pace = (
-        scenario.tuning.cruise_speed,
-        scenario.tuning.capability.top_speed,
-        scenario.tuning.acceleration,
-    )
+    pace = (tuning.cruise_speed, tuning.capability.top_speed, tuning.acceleration)
     slow = compare_with_plan(legs, track, *pace)
     believed, believed_map = track, None
-    if scenario.mission.navigation:
+    if mission.navigation:
         believed = track[:, : len(TRACK_COLUMNS)].copy()
         believed[:, 1:4] = np.column_stack([columns[name] for name in OPTIONAL_COLUMNS[:3]])
         believed_map = scenario.swath.coverage_map(sheet.believed_grid, score.believed_sweep)
         slow = compare_with_plan(legs, believed, *pace)  # it brakes where it believes a corner is
 
-    tide, tether = scenario.mission.tide, scenario.mission.tether
+    tide, tether = mission.tide, mission.tether
     rise = tide.at(track[:, TIME])[:, 0] - tide.start_height if tide else np.zeros(len(track))
     ground = GroundCoverage(scenario, sheet.grid, score.sweep, before_infill)
     clearance = least_clearance(scenario, track[:, 1:4], rise)
     charge = tension = reserve = None
-    if scenario.mission.battery:
-        charge = float(columns["battery_left"].min(initial=scenario.mission.battery.charge))
+    if mission.battery:
+        charge = float(columns["battery_left"].min(initial=mission.battery.charge))
     if tether:
         tension = float(columns["tether_tension_n"].max(initial=0.0))
         reserve = max(tether.length - float(columns["tether_length_m"].max(initial=0.0)), 0.0)
