@@ -5,8 +5,9 @@ from numpy.testing import assert_allclose
 from scipy.integrate import trapezoid
 
 from rov_common.io.files import examples
-from rov_sim.direct import Flight, fly
+from rov_sim.direct import fly
 from rov_sim.mission import Mission
+from rov_sim.simulation import Simulation
 
 CURRENT = "current.velocity=[0,0.3,0]"
 BLUEROV = ("vehicle=bluerov2_heavy", "cruise_speed=0.5")
@@ -75,12 +76,14 @@ def test_a_vehicle_in_frd_and_in_flu_gives_the_same_run():
 def test_the_figures_agree_with_shapely_on_the_track(overrides):
     result = flown(*overrides, "swath_width=3", "grid_resolution=0.1", "control_period=0.1")
     summary, points = result.summary, result.track[:, 1:3]
-    distance = shapely.distance(shapely.points(points), shapely.LineString(result.mission.plan[0]))
+    distance = shapely.distance(
+        shapely.points(points), shapely.LineString(result.scenario.plan.outbound.points)
+    )
     assert_allclose(np.abs(result.column("cross_track_m")), distance, atol=1e-9)
     assert summary.cross_track_rms_m == pytest.approx(np.sqrt(np.mean(distance**2)))
     assert summary.cross_track_peak_m == pytest.approx(distance.max())
 
-    track, area = shapely.LineString(points), shapely.Polygon(result.mission.extent.outline)
+    track, area = shapely.LineString(points), shapely.Polygon(result.scenario.site.extent.outline)
     assert summary.distance_m == pytest.approx(track.length)
     covered = track.buffer(1.5).intersection(area).area / area.area
     assert summary.coverage == pytest.approx(covered, abs=0.01)
@@ -104,10 +107,10 @@ def test_the_track_has_ten_rows_a_second_and_ends_with_the_run(period):
 
 
 def test_looking_at_a_run_does_not_change_it():
-    flight = Flight(Mission.load("basic", ["swath_width=3"]))
-    while flight.survey.running:
-        flight.advance(until=flight.time + 0.35)
-        piecewise = flight.result()
+    simulation = Simulation(Mission.load("basic", ["swath_width=3"]))
+    while not simulation.done:
+        simulation.advance(until=simulation.time + 0.35)
+        piecewise = simulation.result()
     assert piecewise.summary == flown("swath_width=3").summary
 
 
@@ -167,11 +170,12 @@ def test_every_shipped_vehicle_surveys_in_a_cross_current(vehicle):
 @pytest.mark.parametrize("told", ["everyone", "only the allocator"])
 def test_bluerov2_heavy_finishes_with_any_one_thruster_dead(dead, told):
     overrides = [*BLUEROV, *[f"vehicle.thrusters.{dead}.health=0"] * (told == "everyone")]
-    flight = Flight(Mission.load("basic", overrides))
-    flight.allocator.set_health(flight.allocator.names[dead], 0)
-    while flight.survey.running:
-        flight.advance()
-    result = flight.result()
+    simulation = Simulation(Mission.load("basic", overrides))
+    simulation._allocator.set_health(simulation._allocator.names[dead], 0)
+    simulation._loop.set(simulation._parameters._replace(drive=simulation._allocator.drive))
+    while not simulation.done:
+        simulation.advance()
+    result = simulation.result()
     assert (result.summary.outcome, result.summary.coverage) == ("completed", 1)
     assert result.summary.cross_track_peak_m < 0.1
     assert not result.track[:, 9 + dead].any()

@@ -1,20 +1,27 @@
+import json
+from functools import reduce
+from operator import getitem
+
 import pytest
 
 from rov_common import InputError
-from rov_common.mission import MISSION_KEYS, SIMULATOR_KEYS
+from rov_common.mission import KEY_TREE, MissionBase
 from rov_guidance.settings import SurveySettings
 from rov_sim.mission import Mission
 from rov_sim.plant.battery import BatterySettings
 from rov_sim.plant.faults import Fault
 from rov_sim.plant.sea import Current, Gusts
 from rov_sim.plant.tether import TetherSettings
+from rov_sim.scenario import Scenario
 
 
 def test_the_shared_list_of_keys_is_the_schemas():
-    assert Mission.model_fields.keys() == MISSION_KEYS
+    tree = json.loads(KEY_TREE.read_text())
+    assert Mission.model_fields.keys() == {*tree, *MissionBase.model_fields}
     sections = {"current": Current, "current.gusts": Gusts, "faults": Fault}
     sections |= {"tether": TetherSettings, "battery": BatterySettings}
-    assert {name: set(schema.model_fields) for name, schema in sections.items()} == SIMULATOR_KEYS
+    for name, schema in sections.items():
+        assert reduce(getitem, name.split("."), tree).keys() == schema.model_fields.keys()
 
 
 @pytest.mark.parametrize(
@@ -33,14 +40,15 @@ def test_a_vehicles_nodes_find_a_typo_in_the_simulators_keys(typo, message):
 
 def test_two_lines_make_a_mission(tmp_path):
     (tmp_path / "m.yaml").write_text("Area_Width: 30\narea_height: 1e1\ncontroller:\n")
-    mission = Mission.load(tmp_path / "m.yaml")
+    mission = Scenario.load(tmp_path / "m.yaml").flyable().resolved
     assert (mission.area_width, mission.area_height, mission.lane_spacing) == (30, 10, 8)
     assert mission.cruise_speed == pytest.approx(0.6 * (1500 / 799) ** 0.5, rel=1e-3)
     assert "nan" not in mission.to_yaml()
 
 
 def test_a_given_gain_stands_and_the_others_derive():
-    derived, given = Mission.load(), Mission.load("basic", ["controller.speed_kp=320"])
+    derived = Scenario.load().resolved
+    given = Scenario.load("basic", ["controller.speed_kp=320"]).resolved
     assert given.controller.model_dump() == {**derived.controller.model_dump(), "speed_kp": 320}
 
 
@@ -82,15 +90,15 @@ def test_a_given_gain_stands_and_the_others_derive():
 )
 def test_bad_input_names_key_and_cause(override, message):
     with pytest.raises(InputError, match=message):
-        Mission.load("basic", [override])
+        Scenario.load("basic", [override])
 
 
 def test_a_run_too_long_to_record_is_refused():
     with pytest.raises(InputError, match=r"takes 695 hours, and the limit is 55"):
-        Mission.load("basic", ["area_width=2e4", "area_height=992", "grid_resolution=5"])
+        Scenario.load("basic", ["area_width=2e4", "area_height=992", "grid_resolution=5"]).flyable()
 
 
 def test_a_vehicle_that_cannot_dive_is_refused():
     level = [f"vehicle.thrusters.{i}.direction=[1,0,0]" for i in range(4, 8)]
     with pytest.raises(InputError, match="cannot drive heave"):
-        Mission.load("basic", level)
+        Scenario.load("basic", level)

@@ -6,17 +6,22 @@ from rov_guidance.coverage.sweep import Sweep
 from rov_guidance.guidance.los import FOLLOW, HOLD, REJOIN, GuidanceState
 from rov_guidance.guidance.survey import MOST_INFILL_ROUNDS, Stage, Survey
 from rov_guidance.settings import SurveySettings
+from rov_guidance.setup import Setup
 
 ARRIVED = GuidanceState(position=(40.0, 16.0, -5.0), depth=-5.0, has_arrived=True)
 
 
+def basic(*overrides):
+    return Setup(SurveySettings.load("basic", overrides))
+
+
 def at_the_end_of_the_lanes():
     """And the map of a survey that has seen nothing."""
-    settings = SurveySettings.load("basic", ["requirements.coverage=0.9"])
-    survey = Survey(settings)
+    setup = basic("requirements.coverage=0.9")
+    survey = Survey(setup)
     survey.update(ARRIVED, 1.0)
     assert survey.stage is Stage.ASSESSING
-    return survey, settings.coverage_map(settings.empty_grid(), Sweep())
+    return survey, setup.swath.coverage_map(setup.swath.empty_grid(), Sweep())
 
 
 def test_a_pause_outlasts_the_planning_of_infill():
@@ -53,7 +58,7 @@ def afloat_at(x, y):
 
 @pytest.mark.filterwarnings("error")
 def test_nothing_is_in_its_way_at_the_moment_that_it_is_disarmed():
-    survey = Survey(SurveySettings.load("basic"))
+    survey = Survey(basic())
     survey.update(GuidanceState(leg=1, position=(10.0, 10.0, -5.0), depth=-5.0), 30.0)
     assert survey.obstacle() == ""
 
@@ -62,7 +67,7 @@ def test_once_armed_it_goes_back_to_where_it_left_off_but_not_through_a_wall():
     pier = (
         "area={boundary: [[0,0],[30,0],[30,20],[0,20]], holes: [[[18,6],[21,6],[21,14],[18,14]]]}"
     )
-    survey = Survey(SurveySettings.load("basic", [pier]))
+    survey = Survey(basic(pier))
     survey.update(GuidanceState(leg=1, position=(10.0, 10.0, -5.0), depth=-5.0), 30.0)
     survey.idle(afloat_at(23.0, 10.0), 1e6)
     assert survey.obstacle() == "a wall is in its way to 10.0 m east, 10.0 m north"
@@ -74,7 +79,7 @@ def test_once_armed_it_goes_back_to_where_it_left_off_but_not_through_a_wall():
 
 
 def test_a_pause_while_it_is_piloted_keeps_the_heading():
-    survey = Survey(SurveySettings.load("basic"), autostart=False)
+    survey = Survey(basic(), autostart=False)
     survey.idle(afloat_at(3.0, 4.0)._replace(orientation=level_at(1.9)), 5.0)
     survey.pause()
     assert survey.orders.heading == pytest.approx(1.9)

@@ -7,6 +7,7 @@ from rasterio.transform import Affine
 
 from rov_common import InputError
 from rov_guidance.settings import SurveySettings
+from rov_guidance.setup import Setup
 from rov_guidance.site.chart import seabed_under
 
 SQUARE = "area.boundary=[[0,0],[40,0],[40,40],[0,40]]"
@@ -15,7 +16,7 @@ POINTS = np.array([[1.0, 2.0], [20, 20], [38, 5], [7, 33]])
 
 
 def site(*overrides):
-    return SurveySettings.load("basic", overrides)
+    return Setup(SurveySettings.load("basic", overrides)).site
 
 
 def ascii_grid(tmp_path, values):
@@ -37,18 +38,18 @@ def test_a_slope_falls_away_on_its_heading():
 
 def test_an_ascii_grid_of_depths_with_a_tide(tmp_path):
     grid = ascii_grid(tmp_path, depths())
-    settings = site(SQUARE, grid, "seabed.positive=down", "seabed.datum_offset=-1.5")
+    charted = site(SQUARE, grid, "seabed.positive=down", "seabed.datum_offset=-1.5")
     expected = -(12 + POINTS @ [0.1, -0.05]) - 1.5
-    assert_allclose(seabed_under(settings.chart, POINTS), expected, atol=1e-4)
-    assert settings.uncharted_share == 0
+    assert_allclose(seabed_under(charted.chart, POINTS), expected, atol=1e-4)
+    assert charted.uncharted_share == 0
 
 
 def test_cells_with_no_data_are_filled_in_and_counted(tmp_path):
     values = np.full((40, 40), -15.0)
     values[15:25, 15:25] = -9999
-    settings = site(SQUARE, ascii_grid(tmp_path, values))
-    assert_allclose(settings.chart.heights, -15, atol=1e-4)
-    assert settings.uncharted_share == pytest.approx(0.25, abs=0.04)
+    charted = site(SQUARE, ascii_grid(tmp_path, values))
+    assert_allclose(charted.chart.heights, -15, atol=1e-4)
+    assert charted.uncharted_share == pytest.approx(0.25, abs=0.04)
 
 
 @pytest.mark.parametrize("crs", ["EPSG:32619", "EPSG:4326"])

@@ -17,7 +17,7 @@ from rov_sim.campaign.loading import load_bundle
 from rov_sim.campaign.settings import Campaign
 from rov_sim.campaign.text import as_line
 from rov_sim.campaign.workers import flying
-from rov_sim.mission import Mission
+from rov_sim.scenario import Scenario
 
 
 def parsed(text):
@@ -113,8 +113,8 @@ def test_derived_values_are_derived_for_each_run(tmp_path):
     bundle = loaded(f"set: {{vehicle.thrusters.0.lag: 0.3}}\n{vary}")
     for index, name, speed in [(0, "box150", 0.2), (3, "bluerov2_heavy", 0.4)]:
         changes = [f"vehicle={name}", f"cruise_speed={speed}", "vehicle.thrusters.0.lag=0.3"]
-        expected = Mission.load("basic", changes)
-        mission = bundle.mission(bundle.campaign.run(index), tmp_path)
+        expected = Scenario.load("basic", changes).resolved
+        mission = Scenario(bundle.mission(bundle.campaign.run(index), tmp_path)).resolved
         assert mission.controller == expected.controller
         assert mission.timeout_seconds == expected.timeout_seconds
         assert mission.vehicle.thrusters == expected.vehicle.thrusters

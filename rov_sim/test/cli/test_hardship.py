@@ -18,6 +18,7 @@ from rov_common.roles import LAUNCHER
 from rov_guidance.formats.csv_logs import read_csv_log
 from rov_guidance.formats.json_files import parse_json
 from rov_sim.mission import Mission
+from rov_sim.scenario import Scenario
 
 pytestmark = pytest.mark.live
 ROV = executable("rov_sim", "rov")
@@ -103,7 +104,7 @@ def test_a_node_stays_on_loopback_and_stops_with_its_launcher(graph, monkeypatch
 )
 def test_a_mission_past_a_limit_is_refused(override, cause):
     with pytest.raises(InputError, match=cause):
-        Mission.load("basic", ["cruise_speed=0.004", override])
+        Scenario.load("basic", ["cruise_speed=0.004", override]).flyable()
 
 
 def test_a_key_given_twice_in_an_outline_is_refused():

@@ -19,6 +19,7 @@ from rov_sim.cli.coverage_command import coverage
 from rov_sim.direct import fly
 from rov_sim.mission import Mission
 from rov_sim.output.run_folder import start_run, write_run
+from rov_sim.scenario import Scenario
 from rov_sim.scoring.cautions import cautions
 
 BLUEROV = ["vehicle=bluerov2_heavy", "cruise_speed=0.5"]
@@ -53,7 +54,7 @@ def test_infill_closes_the_gaps_of_the_harbour(harbour):
 
 
 def test_every_leg_of_the_harbour_keeps_its_standoff(harbour):
-    walls = harbour.mission.site.walls
+    walls = harbour.scenario.plan.walls
     assert shapely.LineString(harbour.plan.points).distance(walls) >= 1 - 1e-6
     flown_clearance = shapely.LineString(harbour.track[:, 1:3]).distance(walls)
     assert harbour.summary.clearance_m == pytest.approx(flown_clearance)
@@ -63,7 +64,7 @@ def test_the_harbour_dive_starts_and_ends_afloat_and_follows_the_bed_between(har
     mission, positions = harbour.mission, harbour.track[:, 1:4]
     assert_allclose(positions[[0, -1]], [[*mission.launch, -0.19]] * 2, atol=0.11)
     under_way = np.hypot(*(positions[:, :2] - mission.launch).T) > 1
-    east = positions[under_way, 0] - mission.extent.width / 2
+    east = positions[under_way, 0] - harbour.scenario.site.extent.width / 2
     bed = mission.seabed.depth - np.tan(np.radians(mission.seabed.slope_deg)) * east
     assert_allclose(positions[under_way, 2] - bed, mission.target_altitude, atol=0.1)
 
@@ -122,7 +123,7 @@ def test_a_level_dive_into_a_rising_bed_grounds_where_it_should():
 )
 def test_a_site_that_cannot_be_flown_is_refused(overrides, cause):
     with pytest.raises(InputError, match=cause):
-        Mission.load("basic", overrides)
+        Scenario.load("basic", overrides)
 
 
 @pytest.fixture
@@ -170,11 +171,11 @@ def test_a_geographic_run_is_placed_on_the_earth_and_flies_again_from_its_folder
 
 
 def test_a_run_is_written_even_if_its_outline_has_gone_meanwhile(quay):
-    mission = Mission.load(quay, ["timeout_seconds=5"])
-    folder = start_run(None, "quay", mission)
+    scenario = Scenario.load(quay, ["timeout_seconds=5"])
+    folder = start_run(None, "quay", scenario)
     Path("the quay.geojson").unlink()
-    write_run(folder, fly(mission))
-    assert Mission.load(folder / "mission.yaml").outline.area == mission.outline.area
+    write_run(folder, fly(scenario))
+    assert Scenario.load(folder / "mission.yaml").site.outline.area == scenario.site.outline.area
 
 
 def write_log(name, north, gap=False):
@@ -280,8 +281,8 @@ def test_a_small_rock_on_the_route_is_warned_of():
     heights[48:52, 200:203] = -3
     head = "ncols 300\nnrows 100\nxllcorner 0\nyllcorner -50\ncellsize 1"
     np.savetxt("rock.asc", heights, "%g", header=head, comments="")
-    mission = Mission.load("basic", ["area_width=290", "seabed.file=rock.asc"])
-    assert any("too high for the route, first at 200" in text for text in cautions(mission))
+    scenario = Scenario.load("basic", ["area_width=290", "seabed.file=rock.asc"])
+    assert any("too high for the route, first at 200" in text for text in cautions(scenario))
 
 
 def test_a_run_that_ends_before_it_has_moved_is_still_scored():

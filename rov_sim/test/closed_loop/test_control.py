@@ -4,21 +4,19 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from rov_allocation import Allocator
 from rov_common.frames import NO_WRENCH, level_at, roll_pitch_of, yaw_of
 from rov_guidance.control.control import ControlState, control, handed_over
 from rov_guidance.guidance.los import Setpoint
-from rov_sim.mission import Mission
-from rov_sim.plant.plant import Plant
+from rov_sim.scenario import Scenario
 
 VEHICLES = ["bluerov2_heavy", "box150"]
 
 
 class ClosedLoop:
     def __init__(self, vehicle, *overrides):
-        mission = Mission.load("basic", [f"vehicle={vehicle}", "cruise_speed=0.5", *overrides])
-        self.plant, self.allocator = Plant.at_start_of(mission), Allocator(mission.vehicle)
-        self.controller, self.state = mission.build_controller(), ControlState()
+        scenario = Scenario.load("basic", [f"vehicle={vehicle}", "cruise_speed=0.5", *overrides])
+        self.plant, self.allocator = scenario.build_plant(), scenario.build_allocator()
+        self.controller, self.state = scenario.tuning.controller(), ControlState()
         self.achieved, self.dt = NO_WRENCH, 0.0
 
     def hold(self, seconds, heading=0.0, speed=0.0, depth=-5.0):

@@ -9,10 +9,11 @@ import pytest
 from rov_common import InputError
 from rov_common.io.files import examples
 from rov_sim.cli.thrusters_command import thrusters
-from rov_sim.direct import Flight, fly
-from rov_sim.mission import Mission
+from rov_sim.direct import fly
 from rov_sim.output.run_folder import start_run
+from rov_sim.scenario import Scenario
 from rov_sim.scoring.cautions import cautions
+from rov_sim.simulation import Simulation
 
 LEFT_OUT = [
     f"vehicle.{key}=" for key in ("inertia", "volume", "centre_of_buoyancy", "hydrodynamics")
@@ -20,13 +21,13 @@ LEFT_OUT = [
 TUNED = ("controller", "lookahead", "accept_radius", "acceleration")
 
 
-def mission(vehicle, *overrides):
-    return Mission.load("basic", [f"vehicle={vehicle}", "cruise_speed=", *overrides])
+def scenario(vehicle, *overrides):
+    return Scenario.load("basic", [f"vehicle={vehicle}", "cruise_speed=", *overrides])
 
 
 @pytest.mark.parametrize("name", sorted(examples("vehicles")))
 def test_the_description_of_every_shipped_vehicle_surveys(name):
-    summary = fly(mission(name, *LEFT_OUT)).summary
+    summary = fly(scenario(name, *LEFT_OUT)).summary
     assert (summary.outcome, summary.coverage, summary.warnings) == ("completed", 1, [])
     assert summary.cross_track_peak_m < 0.3
 
@@ -50,9 +51,9 @@ def test_other_shapes_survey(mass, size, newtons):
             "direction": each.direction,
             "max_forward": newtons,
         }
-        for each in mission("described").vehicle.thrusters
+        for each in scenario("described").mission.vehicle.thrusters
     ]
-    summary = fly(mission(json.dumps({"mass": mass, "size": size, "thrusters": layout}))).summary
+    summary = fly(scenario(json.dumps({"mass": mass, "size": size, "thrusters": layout}))).summary
     assert (summary.outcome, summary.coverage) == ("completed", 1)
     assert summary.cross_track_peak_m < 0.3
     assert summary.tilt_peak_deg < 10
@@ -62,26 +63,28 @@ def test_other_shapes_survey(mass, size, newtons):
 @pytest.mark.parametrize("with_feed_forward", [False, True])
 def test_its_gains_fly_the_measured_plant_with_at_most_twice_the_error(current, with_feed_forward):
     water = ["cruise_speed=0.5", f"current.velocity=[0,{current},0]"]
-    measured, described = mission("bluerov2_heavy", *water), mission("described", *water)
-    tuning = described.model_dump(include=set(TUNED))
-    flight = Flight(
-        mission("bluerov2_heavy", *water, *(f"{key}={json.dumps(tuning[key])}" for key in TUNED))
+    measured, described = scenario("bluerov2_heavy", *water), scenario("described", *water)
+    tuning = described.resolved.model_dump(include=set(TUNED))
+    simulation = Simulation(
+        scenario("bluerov2_heavy", *water, *(f"{key}={json.dumps(tuning[key])}" for key in TUNED))
     )
     if with_feed_forward:
-        flight._loop = flight._loop._replace(controller=described.build_controller())
-    while flight.survey.running:
-        flight.advance()
-    own, borrowed = fly(measured).summary, flight.result().summary
+        controller = described.tuning.controller()
+        simulation._parameters = simulation._parameters._replace(controller=controller)
+        simulation._loop.set(simulation._parameters)
+    while not simulation.done:
+        simulation.advance()
+    own, borrowed = fly(measured).summary, simulation.result().summary
     assert (borrowed.outcome, borrowed.coverage) == ("completed", 1)
     assert borrowed.cross_track_rms_m <= 2 * own.cross_track_rms_m
     assert borrowed.cross_track_peak_m <= 2 * own.cross_track_peak_m
 
 
 def test_a_saved_mission_gives_the_same_run_and_keeps_its_labels():
-    first = mission("described", "vehicle.top_speed=1.2", "water_density=1025", "area_width=8")
-    again = Mission.load(start_run(Path("run"), "basic", first) / "mission.yaml")
-    assert again.vehicle == first.vehicle
-    assert "hydrodynamics" in again.vehicle.estimated
+    first = scenario("described", "vehicle.top_speed=1.2", "water_density=1025", "area_width=8")
+    again = Scenario.load(start_run(Path("run"), "basic", first) / "mission.yaml")
+    assert again.mission.vehicle == first.mission.vehicle
+    assert "hydrodynamics" in again.mission.vehicle.estimated
     assert np.array_equal(fly(again).track, fly(first).track)
 
 
@@ -99,7 +102,7 @@ def test_a_saved_mission_gives_the_same_run_and_keeps_its_labels():
 )
 def test_a_vehicle_that_cannot_work_is_refused(vehicle, change, message):
     with pytest.raises(InputError, match=message):
-        mission(vehicle, f"vehicle.{change}")
+        scenario(vehicle, f"vehicle.{change}")
 
 
 @pytest.mark.parametrize(
@@ -113,7 +116,7 @@ def test_a_vehicle_that_cannot_work_is_refused(vehicle, change, message):
     ],
 )
 def test_a_vehicle_that_only_just_works_is_cautioned_and_flies(vehicle, change, message):
-    marginal = mission(vehicle, f"vehicle.{change}", "area_width=8")
+    marginal = scenario(vehicle, f"vehicle.{change}", "area_width=8")
     assert message in cautions(marginal)[0]
     summary = fly(marginal).summary
     assert summary.outcome == "completed"

@@ -4,19 +4,19 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from rov_allocation import Allocator
 from rov_common.frames import NO_WRENCH, yaw_of
 from rov_guidance.control.control import ControlState, control
 from rov_guidance.guidance.teleop import Sticks, Teleop
-from rov_sim.mission import Mission
-from rov_sim.plant.plant import Plant
+from rov_sim.scenario import Scenario
 
 
 class Driven:
     def __init__(self, vehicle):
-        mission = Mission.load("basic", [f"vehicle={vehicle}", "cruise_speed=", "seabed.depth=-40"])
-        self.plant, self.allocator = Plant.at_start_of(mission), Allocator(mission.vehicle)
-        self.pilot, self.controller = Teleop(mission), mission.build_controller()
+        scenario = Scenario.load(
+            "basic", [f"vehicle={vehicle}", "cruise_speed=", "seabed.depth=-40"]
+        )
+        self.plant, self.allocator = scenario.build_plant(), scenario.build_allocator()
+        self.pilot, self.controller = Teleop(scenario), scenario.tuning.controller()
         self.state, self.achieved = ControlState(), NO_WRENCH
 
     def drive(self, seconds, **sticks):

@@ -22,6 +22,7 @@ from rov_interfaces.msg import Status, ThrusterCommand, ThrusterState
 from rov_interfaces.srv import GetCoverage, GetSurveyReport
 from rov_sim.direct import fly
 from rov_sim.mission import Mission
+from rov_sim.scenario import Scenario
 
 pytestmark = pytest.mark.live
 
@@ -144,7 +145,7 @@ def test_running_free_completes_and_then_holds_station(graph, small_mission):
     odometry = graph.listen(Odometry, "odometry", 1)
     wait_for_time(graph, summary["duration_s"] + 3)
     position = odometry[-1].pose.pose.position
-    end = Mission.load(small_mission).plan.points[-1]
+    end = Scenario.load(small_mission).plan.outbound.points[-1]
     assert_allclose([position.x, position.y, position.z], [*end, -5], atol=0.1)
 
 

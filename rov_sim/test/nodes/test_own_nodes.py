@@ -11,6 +11,7 @@ from rcl_interfaces.srv import DescribeParameters, GetParameters, ListParameters
 from rclpy.parameter import Parameter, parameter_value_to_python
 
 from rov_sim.mission import Mission
+from rov_sim.scenario import Scenario
 
 pytestmark = pytest.mark.live
 
@@ -30,7 +31,7 @@ def test_gains_are_tuned_under_way_and_recorded_and_load_again(graph):
     wrenches = graph.listen(WrenchStamped, "wrench")
     graph.start("basic", real_time_factor=3.0)
     graph.until(lambda: wrenches and wrenches[-1].header.stamp.sec >= 5)
-    before = Mission.load("basic").controller
+    before = Scenario.load("basic").resolved.controller
 
     names = ["controller.speed_kp"]
     (shown,) = graph.call(

@@ -11,10 +11,10 @@ from rov_common import InputError
 from rov_common.io.files import examples
 from rov_common.vehicle.mesh import MAX_TRIANGLES
 from rov_sim.direct import fly
-from rov_sim.mission import Mission
 from rov_sim.nodes.markers import scene_markers
 from rov_sim.output.run_folder import start_run
 from rov_sim.output.viewer import model_to_show
+from rov_sim.scenario import Scenario
 
 
 def with_mesh(mesh, shape=None, vehicle="described", file="hull.stl"):
@@ -23,11 +23,11 @@ def with_mesh(mesh, shape=None, vehicle="described", file="hull.stl"):
     shape = shape or trimesh.creation.cone(100, 400).apply_translation((1000, 50, 0))
     shape.export(f"cad/{file}")
     Path("cad/mine.yaml").write_text(f"{examples('vehicles')[vehicle].read_text()}mesh: {mesh}\n")
-    return Mission.load("basic", ["vehicle=cad/mine.yaml", "area_width=6", "cruise_speed=0.5"])
+    return Scenario.load("basic", ["vehicle=cad/mine.yaml", "area_width=6", "cruise_speed=0.5"])
 
 
-def shown(mission):
-    marker = scene_markers(mission).markers[0]
+def shown(scenario):
+    marker = scene_markers(scenario).markers[0]
     assert (marker.type, marker.header.frame_id) == (marker.TRIANGLE_LIST, "base_link")
     return np.array([(point.x, point.y, point.z) for point in marker.points])
 
@@ -61,25 +61,25 @@ def test_a_fine_mesh_is_simplified_and_keeps_its_shape():
 
 
 def test_the_viewer_shows_what_rviz_shows():
-    mission = with_mesh("hull.stl")
-    model = model_to_show(mission)
+    scenario = with_mesh("hull.stl")
+    model = model_to_show(scenario)
     data = mujoco.MjData(model)
     mujoco.mj_forward(model, data)
     points = model.mesh_vert @ data.geom_xmat[-1].reshape(3, 3).T + data.geom_xpos[-1]
-    assert_allclose(np.sort(points, axis=0), np.sort(shown(mission), axis=0), atol=1e-6)
+    assert_allclose(np.sort(points, axis=0), np.sort(shown(scenario), axis=0), atol=1e-6)
 
 
 def test_a_run_keeps_its_mesh_and_flies_as_without_it():
-    mission = with_mesh("hull.stl", vehicle="bluerov2_heavy")
-    points, folder = shown(mission), start_run(Path("run"), "basic", mission)
+    scenario = with_mesh("hull.stl", vehicle="bluerov2_heavy")
+    points, folder = shown(scenario), start_run(Path("run"), "basic", scenario)
     shutil.rmtree("cad")
-    assert_allclose(shown(Mission.load(folder / "mission.yaml")), points)
-    bare = Mission.load(folder / "mission.yaml", ["vehicle.mesh="])
-    assert np.array_equal(fly(bare).track, fly(mission).track)
+    assert_allclose(shown(Scenario.load(folder / "mission.yaml")), points)
+    bare = Scenario.load(folder / "mission.yaml", ["vehicle.mesh="])
+    assert np.array_equal(fly(bare).track, fly(scenario).track)
 
 
 def test_a_damaged_mesh_is_named():
-    mission = with_mesh("hull.stl")
+    scenario = with_mesh("hull.stl")
     Path("cad/hull.stl").write_bytes(b"\xff not a mesh" * 20)
     with pytest.raises(InputError, match=r"hull\.stl: mesh\.file: no triangles"):
-        shown(mission)
+        shown(scenario)

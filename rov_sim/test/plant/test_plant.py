@@ -8,8 +8,8 @@ from scipy.spatial.transform import Rotation
 from rov_common.frames import AT_REST, roll_pitch_of
 from rov_common.outcome import Outcome
 from rov_common.vehicle.hull import drag
-from rov_sim.mission import Mission
 from rov_sim.plant.plant import Plant
+from rov_sim.scenario import Scenario
 
 NO_LAG = [f"vehicle.thrusters.{i}.lag=0" for i in range(8)]
 NO_DRAG = [f"vehicle.hydrodynamics.{k}_damping=[0,0,0,0,0,0]" for k in ("linear", "quadratic")]
@@ -20,9 +20,10 @@ MASS = np.array([19.86, 20.62, 32.18, 0.449, 0.365, 0.592])  # rigid and added
 
 class Rig(Plant):
     def __init__(self, *overrides, vehicle="bluerov2_heavy"):
-        self.mission = Mission.load("basic", [f"vehicle={vehicle}", *overrides])
+        scenario = Scenario.load("basic", [f"vehicle={vehicle}", *overrides])
+        self.mission = scenario.resolved
         start = AT_REST._replace(position=(0, 0, self.mission.target_depth))
-        super().__init__(self.mission.vehicle, self.mission.world, start)
+        super().__init__(self.mission.vehicle, scenario.build_world(), start)
 
     def run(self, seconds, thrust=(0,) * 8):
         return self.advance(np.array(thrust, float), round(seconds / self.mission.timestep))

@@ -15,11 +15,10 @@ from rov_common.outcome import Outcome
 from rov_sim.cli.coverage_command import coverage
 from rov_sim.cli.plan_command import plan
 from rov_sim.direct import fly
-from rov_sim.mission import Mission
 from rov_sim.plant.battery import CURRENT, VOLTAGE
-from rov_sim.plant.plant import Plant
 from rov_sim.plant.sea import Current, current_at, new_sea, update_current
 from rov_sim.plant.tether import TetherSettings, pull, tether_of
+from rov_sim.scenario import Scenario
 from rov_sim.scoring.cautions import cautions
 from rov_sim.sensors.noise import normal, stream_of
 
@@ -28,7 +27,7 @@ NEUTRAL = "vehicle.volume=0.0135"
 
 
 def load(*overrides):
-    return Mission.load("basic", overrides)
+    return Scenario.load("basic", overrides).flyable()
 
 
 def sea_of(seed=0, **keys):
@@ -62,8 +61,8 @@ def test_the_profile_scales_and_veers_the_current():
 @pytest.mark.parametrize("vehicle", ["bluerov2_heavy", "box150"])
 def test_an_unpowered_hull_drifts_with_the_water_at_its_own_depth(vehicle):
     neutral = f"vehicle.volume={0.0135 if vehicle == 'bluerov2_heavy' else 0.15}"
-    mission = load(f"vehicle={vehicle}", neutral, "current={speed: 0.6, profile: [[0,1],[-10,0]]}")
-    plant = Plant.at_start_of(mission)
+    scenario = load(f"vehicle={vehicle}", neutral, "current={speed: 0.6, profile: [[0,1],[-10,0]]}")
+    plant = scenario.build_plant()
     plant.advance(np.zeros(8), 20_000)
     assert plant.data.qvel[1] == pytest.approx(0.3, abs=0.01)
 
@@ -87,9 +86,9 @@ def test_the_seed_fixes_the_gusts():
 
 def test_the_tide_sets_the_current_and_the_depth_of_water():
     rows = ("00:00", 1, 0, 90), ("01:00", 2, 0.4, 90), ("02:00", 3, 0.8, 90)
-    mission = load(*BLUEROV, NEUTRAL, "seabed.depth=-8", tide(*rows, start="00:30"))
-    assert mission.chart.heights.max() == pytest.approx(-9.5)
-    plant = Plant.at_start_of(mission)
+    scenario = load(*BLUEROV, NEUTRAL, "seabed.depth=-8", tide(*rows, start="00:30"))
+    assert scenario.site.chart.heights.max() == pytest.approx(-9.5)
+    plant = scenario.build_plant()
     plant.advance(np.zeros(8), 30_000)
     assert plant.data.qvel[0] == pytest.approx(0.4 * 35 / 60, abs=0.002)
     assert plant.data.geom("seabed").xpos[2] == pytest.approx(-9 - 35 / 60, abs=1e-3)
@@ -119,7 +118,8 @@ def test_a_dive_that_the_table_does_not_cover_is_refused():
 def tether_force(flow, slack, velocity=(0.0, 0.0, 0.0), **keys):
     """On a vehicle 50 m east of the anchor."""
     keys = {"length": 100, "anchor": [0, 0, -5], "slack": slack, **keys}
-    tether = tether_of(TetherSettings.parse(keys, "test"), 1000.0)
+    settings = TetherSettings.parse(keys, "test")
+    tether = tether_of(settings, settings.anchor, 1000.0)
     motion = AT_REST._replace(position=(50.0, 0.0, -5.0), velocity=velocity)
     return pull(tether, sea_of(velocity=flow), motion)
 
@@ -168,11 +168,11 @@ def test_the_thrusters_carry_the_tether():
 
 
 def test_running_out_of_tether_is_an_outcome():
-    mission = load("tether={length: 33}")
-    result = fly(mission)
+    scenario = load("tether={length: 33}")
+    result = fly(scenario)
     assert result.summary.outcome is Outcome.TETHER_OUT
     assert result.column("x_m")[-1] == pytest.approx(np.sqrt(30**2 - 5**2), abs=0.05)
-    assert "The route needs 48 m of tether, and there is 33 m." in cautions(mission)
+    assert "The route needs 48 m of tether, and there is 33 m." in cautions(scenario)
 
 
 def test_tether_and_battery_are_judged_against_their_requirements():
@@ -201,15 +201,14 @@ def test_a_battery_ends_when_its_energy_has_been_drawn():
 @pytest.mark.parametrize(("cells", "newtons"), [(4, 51.4), (3, 39.5)])
 def test_the_voltage_limits_the_thrust(cells, newtons):
     """The maker's table gives 51.4 N at 16 V, 36.4 N at 12 V and 44.4 N at 14 V."""
-    plant = Plant.at_start_of(
-        load(*BLUEROV, f"battery={{capacity_wh: 1e4, cells: {cells}, resistance: 0}}")
-    )
+    battery = f"battery={{capacity_wh: 1e4, cells: {cells}, resistance: 0}}"
+    plant = load(*BLUEROV, battery).build_plant()
     plant.advance(np.array([100.0, *[0.0] * 7]), 100)
     assert plant.thrusters.thrust[0] == pytest.approx(newtons, rel=0.03)
 
 
 def test_a_load_sags_the_voltage_by_ohms_law():
-    plant = Plant.at_start_of(load(*BLUEROV, "battery={capacity_wh: 1e5, resistance: 0.05}"))
+    plant = load(*BLUEROV, "battery={capacity_wh: 1e5, resistance: 0.05}").build_plant()
     plant.advance(np.array([100.0] * 4 + [0.0] * 4), 200)
     volts, amperes = plant.battery.state[[VOLTAGE, CURRENT]]
     assert volts == pytest.approx(16.8 - 0.05 * amperes, abs=1e-3)
@@ -251,6 +250,6 @@ def test_a_key_that_is_set_is_not_overruled_by_the_file(tmp_path):
         "area_width: 9\narea_height: 9\ntarget_altitude: 2\ncurrent: {speed: 0.1}\nlane_spacing: 1"
     )
     changes = ["target_depth=-7", "current.velocity=[0.5,0,0]", "overlap=0.5"]
-    mission = Mission.load(tmp_path / "m.yaml", changes)
+    mission = Scenario.load(tmp_path / "m.yaml", changes).resolved
     assert (mission.target_depth, mission.current.steady) == (-7, (0.5, 0, 0))
     assert mission.lane_spacing == 5

@@ -10,43 +10,49 @@ from rov_common import InputError
 from rov_common.outcome import Outcome
 from rov_guidance.navigation import suite
 from rov_guidance.navigation.estimator import estimate, odometry_covariances, take
-from rov_sim.direct import Flight, fly
-from rov_sim.mission import Mission
-from rov_sim.plant.plant import Plant
+from rov_sim.cycle import SteppedCycle
+from rov_sim.direct import fly
+from rov_sim.scenario import Scenario
 from rov_sim.scoring.cautions import cautions
 from rov_sim.sensors.sensors import measure, new_sensors
+from rov_sim.simulation import Simulation
 
 BLUEROV = ["vehicle=bluerov2_heavy", "cruise_speed=0.5"]
 ONE_LANE = ["area_width=100", "area_height=2", "lanes=centred"]
 
 
 def load(*overrides):
-    return Mission.load("basic", overrides)
+    return Scenario.load("basic", overrides)
 
 
 def believed(result):
     return np.column_stack([result.column(f"believed_{axis}_m") for axis in "xyz"])
 
 
-def fly_to(flight, time):
+def fly_to(simulation, time):
     """The error of the estimate, and its covariance: position, attitude, velocity and spin."""
-    while flight.time < time - 1e-6:
-        flight.advance(time + 1e-6)
-    estimator, state, truth = flight.estimator, flight.state, flight.plant.motion
-    motion = estimate(estimator, state.belief, state.cycle)[1]
+    while simulation.time < time - 1e-6:
+        simulation.advance(time + 1e-6)
+    estimator, state, truth = (
+        simulation.observers.estimator,
+        simulation.state,
+        simulation.cycle.plant.motion,
+    )
+    motion = estimate(estimator, state.totals.estimate, state.now.cycle)[1]
     true_turn, turn = (Rotation.from_quat(np.roll(m.orientation, -1)) for m in (truth, motion))
     error = np.r_[
         np.subtract(truth.position, motion.position),
         (true_turn * turn.inv()).as_rotvec(),
         np.subtract(truth.velocity, motion.velocity),
     ]
-    pose, twist = odometry_covariances(estimator, state.cycle, motion)
+    pose, twist = odometry_covariances(estimator, state.now.cycle, motion)
     return error, [pose[:3, :3], pose[3:, 3:], twist[:3, :3]]
 
 
 def readings(*overrides, cycles):
-    mission = load(*overrides)
-    plant, sensors = Plant.at_start_of(mission), new_sensors(mission.navigation, 0.02, mission.seed)
+    scenario = load(*overrides)
+    mission = scenario.mission
+    plant, sensors = scenario.build_plant(), new_sensors(mission.navigation, 0.02, mission.seed)
     rows = []
     for cycle in range(cycles):
         measure(sensors, plant.engine, cycle, plant.motion._replace(position=(cycle, 0.0, -5.0)))
@@ -103,12 +109,14 @@ def test_infill_is_planned_from_belief_and_judged_by_the_truth():
 
 
 def test_fixes_find_the_bias_of_the_compass():
-    flight = Flight(load(*ONE_LANE, "navigation={compass: {bias_deg: 3}, usbl: {bias: [0, 0]}}"))
-    flight.advance(90)
-    states = flight.estimator.states
-    bias = states[flight.state.cycle % len(states), suite.YAW - suite.ALTITUDE]
+    simulation = Simulation(
+        load(*ONE_LANE, "navigation={compass: {bias_deg: 3}, usbl: {bias: [0, 0]}}")
+    )
+    simulation.advance(90)
+    states = simulation.observers.estimator.states
+    bias = states[simulation.state.now.cycle % len(states), suite.YAW - suite.ALTITUDE]
     assert np.degrees(bias) == pytest.approx(-3, abs=0.2)
-    assert flight.result().summary.position_error_peak_m < 0.6
+    assert simulation.result().summary.position_error_peak_m < 0.6
 
 
 @pytest.mark.parametrize(
@@ -120,11 +128,11 @@ def test_fixes_find_the_bias_of_the_compass():
     ids=["dead reckoning", "late and lossy"],
 )
 def test_over_a_hundred_seeds_the_errors_are_consistent_with_the_covariance(navigation):
-    mission, scores = load(f"navigation={navigation}", "current.speed=0.2"), []
+    simulation, scores = Simulation(load(f"navigation={navigation}", "current.speed=0.2")), []
     for seed in range(100):
-        flight = Flight(mission.model_copy(update={"seed": seed}))
+        simulation.reset(seed)
         for time in (10, 45, 70):  # on a lane, just past a corner, and on the way back
-            error, blocks = fly_to(flight, time)
+            error, blocks = fly_to(simulation, time)
             parts = zip(error.reshape(3, 3), blocks, strict=True)
             scores.append([part @ np.linalg.solve(block, part) for part, block in parts])
     mean = np.reshape(scores, (100, 3, 3)).mean(axis=0)
@@ -134,24 +142,31 @@ def test_over_a_hundred_seeds_the_errors_are_consistent_with_the_covariance(navi
 
 def test_without_bottom_lock_samples_are_skipped_and_the_covariance_grows():
     outage = "faults=[{at: 20, until: 30, sensor: dvl}]"
-    flight = Flight(load(*BLUEROV, "navigation={}", outage))
-    (_, locked), (error, lost), (_, regained) = (fly_to(flight, time) for time in (20, 30, 35))
+    simulation = Simulation(load(*BLUEROV, "navigation={}", outage))
+    (_, locked), (error, lost), (_, regained) = (fly_to(simulation, time) for time in (20, 30, 35))
     assert lost[2][0, 0] > 20 * locked[2][0, 0]
     assert lost[0][0, 0] > 20 * locked[0][0, 0]
     assert regained[2][0, 0] < 2 * locked[2][0, 0]
     assert abs(error[6]) < 3 * np.sqrt(lost[2][0, 0])
-    assert_allclose(flight.result().column("speed_m_s")[100:300], 0.5, atol=0.15)
+    assert_allclose(simulation.result().column("speed_m_s")[100:300], 0.5, atol=0.15)
 
 
 def test_a_dvl_that_gives_zeros_for_no_lock_is_not_believed():
-    flight = Flight(load("navigation={}", "faults=[{at: 20, sensor: dvl}]"))
-    flight.advance(20)
-    while flight.time < 23:
-        state = flight.state
+    simulation = Simulation(load("navigation={}", "faults=[{at: 20, sensor: dvl}]"))
+    simulation.advance(20)
+    while simulation.time < 23:
+        state = simulation.state
         zeros = np.zeros(suite.CHANNELS, np.float32)
-        take(flight.estimator, state.belief.cycle, state.cycle, zeros, suite.VELOCITY, 14)
-        flight.advance(flight.time + 0.2)
-    assert flight.plant.motion.velocity[0] == pytest.approx(1, abs=0.05)
+        take(
+            simulation.observers.estimator,
+            state.totals.estimate.cycle,
+            state.now.cycle,
+            zeros,
+            suite.VELOCITY,
+            14,
+        )
+        simulation.advance(simulation.time + 0.2)
+    assert simulation.cycle.plant.motion.velocity[0] == pytest.approx(1, abs=0.05)
 
 
 @pytest.mark.parametrize("chart", [True, False], ids=["charted", "altimeter alone"])
@@ -189,8 +204,8 @@ def test_fixes_that_are_very_late_only_help():
 
 
 def test_a_dvl_that_is_out_of_range_is_named_and_the_bed_goes_on_past_the_chart():
-    mission = load(*BLUEROV, "navigation={}", "seabed.depth=-60")
-    assert any("The DVL has no lock" in text for text in cautions(mission))
+    scenario = load(*BLUEROV, "navigation={}", "seabed.depth=-60")
+    assert any("The DVL has no lock" in text for text in cautions(scenario))
     adrift = fly(load(*BLUEROV, "seabed={depth: -60, slope_deg: 1}", "current.velocity=[3,0,-2]"))
     assert adrift.summary.outcome is Outcome.GROUNDED
     assert adrift.column("x_m")[-1] > 110
@@ -200,7 +215,7 @@ def test_a_dvl_that_is_out_of_range_is_named_and_the_bed_goes_on_past_the_chart(
 def test_when_fixes_stop_the_place_grows_unsure():
     keys = "navigation={usbl: {}, dvl: {bias_sd: 0.02}}"
     kept, lost = (
-        fly_to(Flight(load(keys, faults)), 38)[1][0][1, 1]
+        fly_to(Simulation(load(keys, faults)), 38)[1][0][1, 1]
         for faults in ("faults=[]", "faults=[{at: 5, sensor: usbl}]")
     )
     assert lost > 10 * kept
@@ -209,12 +224,12 @@ def test_when_fixes_stop_the_place_grows_unsure():
 @pytest.mark.parametrize("known", [True, False])
 def test_a_thruster_dies_on_time_and_recovers(known):
     fault = f"faults=[{{at: 20, until: 40, thruster: front_left, known: {known}}}]"
-    flight = Flight(load(*BLUEROV, "cruise_speed=0.3", fault))
-    flight.advance(30), flight.advance(30)
-    assert flight.allocator.health[1] == (0 if known else 1)
-    while flight.survey.running:
-        flight.advance()
-    result = flight.result()
+    simulation = Simulation(load(*BLUEROV, "cruise_speed=0.3", fault))
+    simulation.advance(30), simulation.advance(30)
+    assert simulation._allocator.health[1] == (0 if known else 1)
+    while not simulation.done:
+        simulation.advance()
+    result = simulation.result()
     time, thrust = result.column("time_s"), result.column("thrust_front_left_n")
     assert thrust[(time > 10) & (time <= 20)].min() > 3
     assert np.abs(thrust[(time > 22) & (time <= 40)]).max() < 1e-3
@@ -224,9 +239,8 @@ def test_a_thruster_dies_on_time_and_recovers(known):
 
 
 def test_a_weak_thruster_that_no_one_knows_of_gives_a_share_of_what_it_is_asked():
-    mission = load(*BLUEROV, "faults=[{at: 0, thruster: front_left, health: 0.4}]")
-    plant = Plant.at_start_of(mission)
-    plant.apply_faults(mission.timeline.damage(0))
+    scenario = load(*BLUEROV, "faults=[{at: 0, thruster: front_left, health: 0.4}]")
+    plant = SteppedCycle(scenario, 0, scenario.timeout).plant
     plant.advance(np.full(8, 10.0), 150)
     assert_allclose(plant.thrusters.thrust[:3], [10, 4, 10], rtol=1e-4)
 

@@ -4,8 +4,7 @@ from scipy.spatial.transform import Rotation
 
 from rov_common.frames import AT_REST, to_world
 from rov_guidance.coverage.sweep import Sweep, cover
-from rov_sim.mission import Mission
-from rov_sim.plant.plant import Plant
+from rov_sim.scenario import Scenario
 from rov_sim.sensors.sonar import fan_of, ping
 
 CELL = 0.02
@@ -17,9 +16,10 @@ class Bench:
     """The vehicle heads east over the origin, 3 m above the bed."""
 
     def __init__(self, *overrides):
-        self.mission = Mission.load("basic", [*MULTIBEAM, *SITE, *overrides])
-        self.plant, self.fan = Plant.at_start_of(self.mission), fan_of(self.mission.sonar)
-        self.grid, self.sweep = self.mission.empty_grid(), Sweep()
+        scenario = Scenario.load("basic", [*MULTIBEAM, *SITE, *overrides])
+        self.mission = scenario.resolved
+        self.plant, self.fan = scenario.build_plant(), fan_of(scenario.mission.sonar_model)
+        self.grid, self.sweep = scenario.swath.empty_grid(), Sweep()
 
     def ping(self, x=0.0, roll=0.0, turn_rate=0.0):
         quat = tuple(np.roll(Rotation.from_euler("x", roll, degrees=True).as_quat(), 1).tolist())
