@@ -15,6 +15,9 @@
   <exec_depend>rov_common</exec_depend>
   <exec_depend>rov_interfaces</exec_depend>
   <test_depend>ament_cmake_pytest</test_depend>
+  <test_depend>ament_index_python</test_depend>
+  <test_depend>nav_msgs</test_depend>
+  <test_depend>python3-psutil</test_depend>
   <test_depend>python3-scipy</test_depend>
   <test_depend>python3-yaml</test_depend>
 

@@ -67,7 +67,7 @@ jobs:
         run: |
           . .venv/bin/activate
           . install/setup.bash
-          python -m pytest src/rov_survey/rov_sim/test/test_launch.py --junit-xml launch.xml
+          python -m pytest src/rov_survey/rov_sim/test/nodes/test_launch.py --junit-xml launch.xml
           grep -q 'skipped="0"' launch.xml
 
   without-ros:

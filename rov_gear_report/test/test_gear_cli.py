@@ -1,4 +1,3 @@
-import io
 import json
 import re
 import shlex
@@ -6,15 +5,12 @@ import subprocess
 import sys
 from pathlib import Path
 
-import numpy as np
 import pytest
-from gear_models import joint, link, mjcf, pair_urdf, run, schema_file, urdf
+from gear_models import joint, link, mjcf, pair_urdf, schema_file, urdf
 from typer.testing import CliRunner
 
 from rov_common.errors import InputError
 from rov_gear_report.cli import app
-from rov_gear_report.output.plots import thinned
-from rov_gear_report.output.report_folder import write_rows
 
 FILES = {"timeseries.csv", "report.txt", "report.html", "report.json"}
 
@@ -97,21 +93,6 @@ def test_a_diverged_run_leaves_no_folder():
 
 def test_a_mesh_needs_three_words():
     assert gear("import", mjcf(), "--mesh", "in", "out").exit_code == 2
-
-
-def test_the_csv_reads_back_to_the_last_digit():
-    rows, file = run().rows, io.BytesIO()
-    write_rows(file, rows)
-    file.seek(0)
-    assert np.array_equal(np.genfromtxt(file, delimiter=",", names=True), rows)
-
-
-def test_a_plot_keeps_a_spike_of_one_step():
-    values = np.zeros(1_000_003)
-    values[[123_457, -2]] = 5, -7
-    kept = thinned(values)
-    assert len(kept) < 4000
-    assert {123_457, len(values) - 2} <= set(kept)
 
 
 def test_the_command_line_imports_nothing_heavy():

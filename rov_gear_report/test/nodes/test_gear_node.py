@@ -3,7 +3,6 @@ import math
 import os
 import signal
 import subprocess
-import sys
 import time
 import uuid
 from contextlib import contextmanager
@@ -22,14 +21,6 @@ pytestmark = pytest.mark.live
 
 PATIENCE = 120  # s; a first run compiles
 LONG = {"duration": 9000}
-
-
-@pytest.fixture(autouse=True)
-def _keep_to_this_machine(tmp_path, monkeypatch):
-    monkeypatch.setenv("ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST")
-    monkeypatch.setenv("ROS_DOMAIN_ID", str(20 + os.getpid() % 60))
-    monkeypatch.setenv("ROS_LOG_DIR", str(tmp_path.parent / "ros_log"))
-    monkeypatch.setenv("AMENT_PREFIX_PATH", os.environ.get("AMENT_PREFIX_PATH", sys.prefix))
 
 
 class Caller:

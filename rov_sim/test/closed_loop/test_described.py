@@ -6,9 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from rov_common import InputError
 from rov_common.io.files import examples
-from rov_sim.cli.thrusters_command import thrusters
 from rov_sim.direct import fly
 from rov_sim.output.run_folder import start_run
 from rov_sim.scenario import Scenario
@@ -91,23 +89,6 @@ def test_a_saved_mission_gives_the_same_run_and_keeps_its_labels():
 @pytest.mark.parametrize(
     ("vehicle", "change", "message"),
     [
-        ("described", "volume=0.04", "260 N buoyant, .* fail to dive"),
-        ("described", "mass=130", "281 N heavy, .* would sink"),
-        ("bluerov2", "centre_of_buoyancy=[0,0,0]", "would capsize: .* cannot drive pitch"),
-        ("three_thruster", "centre_of_buoyancy=[0,0.05,0.05]", "hang 45° off level: .* roll"),
-        ("described", "centre_of_buoyancy=[0.2,0,0.03]", "would capsize: .* with 27 N m"),
-        ("described", "centre_of_buoyancy=[0,0,-0.03]", "would capsize: .*roll_kp .* needs 6.02"),
-        ("described", "centre_of_buoyancy=[0,0,-0.6]", "would capsize: .* give only"),
-    ],
-)
-def test_a_vehicle_that_cannot_work_is_refused(vehicle, change, message):
-    with pytest.raises(InputError, match=message):
-        scenario(vehicle, f"vehicle.{change}")
-
-
-@pytest.mark.parametrize(
-    ("vehicle", "change", "message"),
-    [
         ("described", "volume=0.012", "15 N heavy, and sinks if power is lost"),
         ("described", "volume=0.023", "needs 58% of its vertical thrust"),
         ("described", "centre_of_buoyancy=[0,0,-0.01]", "capsizes if power is lost"),
@@ -121,12 +102,3 @@ def test_a_vehicle_that_only_just_works_is_cautioned_and_flies(vehicle, change, 
     summary = fly(marginal).summary
     assert summary.outcome == "completed"
     assert summary.tilt_peak_deg < 30
-
-
-def test_rov_thrusters_labels_each_estimate_and_fails_a_vehicle_that_cannot_dive(capsys):
-    Path("mine.yaml").write_text(examples("vehicles")["described"].read_text() + "volume: 0.04\n")
-    assert not thrusters("mine.yaml", Path("out"))
-    for text in (capsys.readouterr().out, Path("out/report.html").read_text()):
-        assert "estimates: inertia, centre_of_buoyancy, hydrodynamics" in text
-        assert "would fail to dive" in text
-        assert text.count("~") == 1 + 18

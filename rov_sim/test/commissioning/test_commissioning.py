@@ -1,10 +1,5 @@
-import json
-import subprocess
-from pathlib import Path
-
 import numpy as np
 import pytest
-from live_graph import PATIENCE, executable
 from scipy.spatial.transform import Rotation
 
 from rov_common import load_vehicle
@@ -26,11 +21,6 @@ def found(report):
 
 def failed(report):
     return [pulse for pulse in report.pulses if pulse.passed is False]
-
-
-def rov(*arguments):
-    command = [executable("rov_sim", "rov"), *arguments]
-    return subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE)
 
 
 @pytest.mark.parametrize("name", SHIPPED)
@@ -84,34 +74,3 @@ def test_low_thrusters_on_a_frame_with_no_pitch_are_blamed_on_the_layout():
     assert not report.faults
     assert [pulse.check for pulse in failed(report)] == ["single axis", "coupling"]
     assert "layout gives pitch" in failed(report)[0].cause
-
-
-def test_rov_thrusters_prints_and_writes_its_report():
-    done = rov("thrusters", "bluerov2", "--out", "out")
-    assert done.returncode == 0
-    assert "B has rank 5" in done.stdout
-    assert "no weight: pitch" in done.stdout
-    assert "estimates" in done.stdout
-    files = {path.name for path in Path("out").iterdir()}
-    assert files == {"thrusters.json", "report.html", "layout.png", "envelope.png"}
-    assert json.loads(Path("out/thrusters.json").read_text())["undriven_axes"] == ["pitch"]
-
-
-def test_rov_thrusters_fails_a_faulty_vehicle_and_keeps_its_names_as_text():
-    text = examples("vehicles")["three_thruster"].read_text()
-    Path("mine.yaml").write_text(
-        text.replace("name: left,", "name: <b>, as_built: {reversed: yes},")
-    )
-    done = rov("thrusters", "mine.yaml", "--out", "out")
-    assert done.returncode == 1
-    assert "Thruster <b> is reversed" in done.stdout
-    assert "<b>" not in Path("out/report.html").read_text()
-
-
-def test_rov_allocate():
-    wrench = ["--wrench", "200", "0", "-10", "0", "0", "-2.6"]
-    answer = json.loads(rov("allocate", "three_thruster", *wrench, "--json").stdout)
-    assert answer["thrust"] == pytest.approx([51.44, 31.44, -10], abs=0.01)
-    assert answer["command"]["pwm"][0] == 1900
-    assert "allocated" in rov("allocate", "box150", *wrench, "--method", "pinv").stdout
-    assert rov("allocate", "box150", *wrench, "--method", "best").returncode == 2

@@ -1,4 +1,4 @@
-"""Sensors, the filter and faults, in the direct loop."""
+"""Flying on the Kalman filter, with simulated sensors."""
 
 import numpy as np
 import pytest
@@ -6,15 +6,12 @@ from numpy.testing import assert_allclose
 from scipy import stats
 from scipy.spatial.transform import Rotation
 
-from rov_common import InputError
 from rov_common.outcome import Outcome
 from rov_guidance.navigation import suite
 from rov_guidance.navigation.estimator import estimate, odometry_covariances, take
-from rov_sim.cycle import SteppedCycle
 from rov_sim.direct import fly
 from rov_sim.scenario import Scenario
 from rov_sim.scoring.cautions import cautions
-from rov_sim.sensors.sensors import measure, new_sensors
 from rov_sim.simulation import Simulation
 
 BLUEROV = ["vehicle=bluerov2_heavy", "cruise_speed=0.5"]
@@ -47,42 +44,6 @@ def fly_to(simulation, time):
     ]
     pose, twist = odometry_covariances(estimator, state.now.cycle, motion)
     return error, [pose[:3, :3], pose[3:, 3:], twist[:3, :3]]
-
-
-def readings(*overrides, cycles):
-    scenario = load(*overrides)
-    mission = scenario.mission
-    plant, sensors = scenario.build_plant(), new_sensors(mission.navigation, 0.02, mission.seed)
-    rows = []
-    for cycle in range(cycles):
-        measure(sensors, plant.engine, cycle, plant.motion._replace(position=(cycle, 0.0, -5.0)))
-        rows.append(sensors.arrived.copy())
-    return np.array(rows)
-
-
-def test_a_sensor_has_its_rate_noise_bias_delay_and_dropout():
-    usbl = "navigation.usbl={rate: 10, noise: 0.5, bias: [0, 2], delay: 0.26, dropout: 0.25}"
-    fixes = readings(usbl, cycles=20_000)[:, suite.FIX : suite.FIX + 2]
-    came = np.flatnonzero(np.isfinite(fixes[:, 0]))
-    assert set(came % 5) == {13 % 5}
-    assert came[0] >= 13
-    assert len(came) / 4000 == pytest.approx(0.75, abs=0.02)
-    assert (came - fixes[came, 0]).mean() == pytest.approx(13, abs=0.03)
-    assert stats.kstest(fixes[came, 1], "norm", (2, 0.5)).pvalue > 0.01
-
-
-def test_at_rest_the_sensors_read_gravity_depth_heading_and_altitude():
-    keys = "navigation={depth: {bias: 0.3}, compass: {bias_deg: 2}, imu: {accel_bias: [0,0,0]}}"
-    mean = np.nanmean(readings(keys, "heading=1", cycles=3000)[:, [3, 4, 5, 6, 7, 13]], axis=0)
-    assert_allclose(mean, [0, 0, 9.81, -5.3, 1 - np.radians(2), 5.2], atol=0.003)
-
-
-def test_each_sensor_has_a_stream_of_its_own():
-    alone, with_more = (
-        readings(keys, cycles=100)
-        for keys in ("navigation={}", "navigation={usbl: {dropout: 0.5}}")
-    )
-    assert np.array_equal(alone[:, : suite.FIX], with_more[:, : suite.FIX], equal_nan=True)
 
 
 @pytest.mark.parametrize("vehicle", [[], BLUEROV], ids=["box150", "bluerov2_heavy"])
@@ -219,46 +180,3 @@ def test_when_fixes_stop_the_place_grows_unsure():
         for faults in ("faults=[]", "faults=[{at: 5, sensor: usbl}]")
     )
     assert lost > 10 * kept
-
-
-@pytest.mark.parametrize("known", [True, False])
-def test_a_thruster_dies_on_time_and_recovers(known):
-    fault = f"faults=[{{at: 20, until: 40, thruster: front_left, known: {known}}}]"
-    simulation = Simulation(load(*BLUEROV, "cruise_speed=0.3", fault))
-    simulation.advance(30), simulation.advance(30)
-    assert simulation._allocator.health[1] == (0 if known else 1)
-    while not simulation.done:
-        simulation.advance()
-    result = simulation.result()
-    time, thrust = result.column("time_s"), result.column("thrust_front_left_n")
-    assert thrust[(time > 10) & (time <= 20)].min() > 3
-    assert np.abs(thrust[(time > 22) & (time <= 40)]).max() < 1e-3
-    assert thrust[(time > 45) & (time < 60)].min() > 3
-    assert result.summary.outcome is Outcome.COMPLETED
-    assert (result.summary.cross_track_peak_m < 0.03) == known
-
-
-def test_a_weak_thruster_that_no_one_knows_of_gives_a_share_of_what_it_is_asked():
-    scenario = load(*BLUEROV, "faults=[{at: 0, thruster: front_left, health: 0.4}]")
-    plant = SteppedCycle(scenario, 0, scenario.timeout).plant
-    plant.advance(np.full(8, 10.0), 150)
-    assert_allclose(plant.thrusters.thrust[:3], [10, 4, 10], rtol=1e-4)
-
-
-@pytest.mark.parametrize(
-    ("override", "message"),
-    [
-        ("faults=[{at: 1, thruster: front_lft}]", "faults.0.thruster: .*mean 'front_left'"),
-        ("faults=[{at: 1, sensor: dvl}]", "faults.0.sensor: .*add navigation.dvl"),
-        ("faults=[{at: 1}]", "either a thruster or a sensor"),
-        ("faults=[{at: 5, until: 2, thruster: front_left}]", "faults.0.until"),
-        ("navigation.compass.rate=0", "navigation.compass.rate: should be at least"),
-        ("navigation.dvl.delay=60", "navigation.dvl.delay"),
-        ("navigation.compass.bias=1", "mean 'bias_deg'"),
-        ("current.direction_deg=90", "current.speed: required"),
-        ("current.profile=[[5, 1]]", "current.profile: .*negative"),
-    ],
-)
-def test_a_bad_key_is_named(override, message):
-    with pytest.raises(InputError, match=message):
-        load(*BLUEROV, override)

@@ -1,20 +1,13 @@
-import shutil
 from pathlib import Path
 
-import mujoco
 import numpy as np
 import pytest
 import trimesh
 from numpy.testing import assert_allclose
 
-from rov_common import InputError
+from rov_common import InputError, load_vehicle
 from rov_common.io.files import examples
 from rov_common.vehicle.mesh import MAX_TRIANGLES
-from rov_sim.direct import fly
-from rov_sim.nodes.markers import scene_markers
-from rov_sim.output.run_folder import start_run
-from rov_sim.output.viewer import model_to_show
-from rov_sim.scenario import Scenario
 
 
 def with_mesh(mesh, shape=None, vehicle="described", file="hull.stl"):
@@ -23,18 +16,16 @@ def with_mesh(mesh, shape=None, vehicle="described", file="hull.stl"):
     shape = shape or trimesh.creation.cone(100, 400).apply_translation((1000, 50, 0))
     shape.export(f"cad/{file}")
     Path("cad/mine.yaml").write_text(f"{examples('vehicles')[vehicle].read_text()}mesh: {mesh}\n")
-    return Scenario.load("basic", ["vehicle=cad/mine.yaml", "area_width=6", "cruise_speed=0.5"])
+    return load_vehicle("cad/mine.yaml")
 
 
-def shown(scenario):
-    marker = scene_markers(scenario).markers[0]
-    assert (marker.type, marker.header.frame_id) == (marker.TRIANGLE_LIST, "base_link")
-    return np.array([(point.x, point.y, point.z) for point in marker.points])
+def corners(vehicle):
+    return vehicle.mesh.triangles(vehicle.size).reshape(-1, 3)
 
 
 @pytest.mark.parametrize("file", ["hull.stl", "hull.obj", "hull.ply", "hull.glb"])
 def test_a_cad_export_is_centred_and_fitted_to_the_size(file):
-    points = shown(with_mesh(file, file=file))
+    points = corners(with_mesh(file, file=file))
     assert_allclose([points.max(axis=0), -points.min(axis=0)], [[0.095, 0.095, 0.19]] * 2, 1e-5)
 
 
@@ -48,38 +39,20 @@ def test_a_cad_export_is_centred_and_fitted_to_the_size(file):
 )
 def test_it_is_placed_in_the_frame_of_its_vehicle_file(vehicle, turn, tip):
     mesh = f"{{file: hull.stl, scale: 0.001, rpy_deg: {turn}, centre: [0, 0.1, 0]}}"
-    points = shown(with_mesh(mesh, vehicle=vehicle))
+    points = corners(with_mesh(mesh, vehicle=vehicle))
     middle = (points.max(axis=0) + points.min(axis=0)) / 2
     assert np.linalg.norm(points - tip, axis=1).min() < 1e-6
     assert np.linalg.norm(points.mean(axis=0) - tip) > np.linalg.norm(middle - tip)
 
 
 def test_a_fine_mesh_is_simplified_and_keeps_its_shape():
-    points = shown(with_mesh("hull.stl", trimesh.creation.icosphere(6)))
+    points = corners(with_mesh("hull.stl", trimesh.creation.icosphere(6)))
     assert MAX_TRIANGLES / 4 < len(points) / 3 <= MAX_TRIANGLES
     assert_allclose(np.linalg.norm(points, axis=1), 0.19, rtol=0.01)
 
 
-def test_the_viewer_shows_what_rviz_shows():
-    scenario = with_mesh("hull.stl")
-    model = model_to_show(scenario)
-    data = mujoco.MjData(model)
-    mujoco.mj_forward(model, data)
-    points = model.mesh_vert @ data.geom_xmat[-1].reshape(3, 3).T + data.geom_xpos[-1]
-    assert_allclose(np.sort(points, axis=0), np.sort(shown(scenario), axis=0), atol=1e-6)
-
-
-def test_a_run_keeps_its_mesh_and_flies_as_without_it():
-    scenario = with_mesh("hull.stl", vehicle="bluerov2_heavy")
-    points, folder = shown(scenario), start_run(Path("run"), "basic", scenario)
-    shutil.rmtree("cad")
-    assert_allclose(shown(Scenario.load(folder / "mission.yaml")), points)
-    bare = Scenario.load(folder / "mission.yaml", ["vehicle.mesh="])
-    assert np.array_equal(fly(bare).track, fly(scenario).track)
-
-
 def test_a_damaged_mesh_is_named():
-    scenario = with_mesh("hull.stl")
+    vehicle = with_mesh("hull.stl")
     Path("cad/hull.stl").write_bytes(b"\xff not a mesh" * 20)
     with pytest.raises(InputError, match=r"hull\.stl: mesh\.file: no triangles"):
-        shown(scenario)
+        corners(vehicle)

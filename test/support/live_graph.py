@@ -11,6 +11,7 @@ import numpy as np
 import rclpy
 import yaml
 from ament_index_python import get_package_prefix
+from nav_msgs.msg import Odometry
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 
@@ -55,12 +56,15 @@ class LiveGraph:
         self._context.shutdown()
 
     def start(self, mission, without="", only=PERFECT, remap=(), **parameters):
+        roles = set(only) - set(without.split(","))
+        if "simulator" in roles and parameters.get("lockstep", True):
+            parameters.setdefault("simulated", True)
         parameters = {"mission": str(mission), "out": str(self.out), **parameters}
         file = self.folder / f"parameters_{uuid.uuid4().hex}.yaml"
         file.write_text(yaml.dump({"/**": {"ros__parameters": {**parameters, "without": without}}}))
         arguments = ["--ros-args", "-r", f"__ns:={self.namespace}", "--params-file", file]
         arguments += [word for rule in remap for word in ("-r", rule)]
-        for role in set(only) - set(without.split(",")):
+        for role in roles:
             with (self.folder / f"{role}.log").open("a") as log:
                 self.processes[role] = subprocess.Popen(
                     [executable(PACKAGE_OF.get(role, "rov_guidance"), role), *arguments],
@@ -91,6 +95,11 @@ class LiveGraph:
     def pause(self, seconds):
         end = time.monotonic() + seconds
         self.until(lambda: time.monotonic() > end)
+
+    def wait_for_time(self, seconds):
+        """Until the odometry's stamp has reached this many seconds."""
+        odometry = self.listen(Odometry, "odometry", 1)
+        self.until(lambda: odometry and odometry[-1].header.stamp.sec >= seconds)
 
     def listen(self, kind, topic, qos=1000):
         """A list that grows with each message."""

@@ -1,0 +1,29 @@
+import numpy as np
+import pytest
+
+from rov_guidance.formats.csv_logs import read_csv_log
+
+pytestmark = pytest.mark.live
+
+
+def test_nodes_that_are_killed_and_restarted_leave_a_track_and_no_pass(graph, small_mission):
+    graph.start(small_mission, real_time_factor=5.0)
+    journal = graph.out / "track_so_far.csv"
+
+    def restart(role, **parameters):
+        graph.processes[role].kill()
+        graph.processes[role].wait()
+        graph.start(small_mission, only=[role], **parameters)
+
+    graph.until(lambda: journal.exists() and journal.read_text().count("\n") > 10)
+    restart("recorder", out=str(graph.folder / "second"))
+    assert np.allclose(np.diff(read_csv_log(journal, False).time), 0.1)
+    assert not (graph.out / "summary.json").exists()
+
+    graph.out = graph.folder / "second"
+    graph.until((graph.out / journal.name).exists)
+    restart("guidance")
+    summary = graph.finished_run()
+    assert (summary["outcome"], summary["passed"]) == ("completed", False)
+    assert "The recorder missed the first" in summary["warnings"][0]
+    assert "Guidance was restarted" in summary["warnings"][1]
