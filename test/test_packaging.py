@@ -22,11 +22,14 @@ from numba.core.caching import UserProvidedCacheLocator
 from rov_common import load_vehicle
 from rov_sim.fitting.trial import fly_trial, with_noise, write_log
 
+pytestmark = pytest.mark.packaging
+
 ROOT = Path(__file__).parents[1]
 TOOLS = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]
 ROS_TO_BUILD = TOOLS["scikit-build"]["overrides"][0]["build"]["requires"]
 ROS_TO_RUN = TOOLS["dynamic-metadata"][0]["dependencies"]
 INHERITED = ("LD_LIBRARY_PATH", "_ROS_WHEELS_BOOTSTRAP_COMPLETE", "AMENT_PREFIX_PATH", "PYTHONPATH")
+INHERITED += ("MAKEFLAGS", "MFLAGS", "MAKELEVEL")
 COLCON = ("colcon-ros", "colcon-bash", "colcon-package-selection")
 SHORT = "--set area_width=3 --set area_height=1"
 ON_A_VEHICLE = {
@@ -44,7 +47,6 @@ class Sandbox:
         shutil.copytree(ROOT, self.clone, ignore=left_out)
         self.environment = {k: v for k, v in os.environ.items() if k not in INHERITED} | {
             "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",
-            "ROS_DOMAIN_ID": "19",
             "ROS_LOG_DIR": str(folder / "ros_log"),
             "NUMBA_CACHE_DIR": str(folder / "numba"),
             # Most modules are never imported, so Python compiles them as it goes.
@@ -85,10 +87,11 @@ class Sandbox:
     def colcon(self, arguments, folder):
         """With the ROS wheels standing where /opt/ros would."""
         mend = f"-DCMAKE_PROJECT_rov_interfaces_INCLUDE={self.clone}/cmake/mend_ros_wheels.cmake"
+        unity = f"-DCMAKE_PROJECT_INCLUDE={self.clone}/test/support/unity_build.cmake"
         ros = f"AMENT_PREFIX_PATH={self.prefix} CMAKE_PREFIX_PATH={self.prefix}"
         self.run(
             f". {self.prefix}/bin/activate; {ros} colcon build {arguments}"
-            f" --cmake-args -DBUILD_TESTING=OFF {mend}",
+            f" --cmake-args -DBUILD_TESTING=OFF {mend} {unity}",
             folder,
         )
 

@@ -11,13 +11,14 @@ import numpy as np
 import rclpy
 import yaml
 from ament_index_python import get_package_prefix
+from forked_node import ForkedNode
 from nav_msgs.msg import Odometry
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 
 from rov_common.roles import PACKAGE_OF, SURVEY_PACKAGE_OF
 
-PATIENCE = 90  # s; a first run compiles
+PATIENCE = 180  # s; a first run compiles, and other tests share the cores
 PERFECT = SURVEY_PACKAGE_OF.keys() - {"estimator"}
 
 
@@ -55,7 +56,8 @@ class LiveGraph:
         self.node.destroy_node()
         self._context.shutdown()
 
-    def start(self, mission, without="", only=PERFECT, remap=(), **parameters):
+    def start(self, mission, without="", only=PERFECT, remap=(), fork=False, **parameters):
+        """Other keywords are ROS parameters. To `fork` is quicker than to run the executables."""
         roles = set(only) - set(without.split(","))
         if "simulator" in roles and parameters.get("lockstep", True):
             parameters.setdefault("simulated", True)
@@ -65,12 +67,13 @@ class LiveGraph:
         arguments = ["--ros-args", "-r", f"__ns:={self.namespace}", "--params-file", file]
         arguments += [word for rule in remap for word in ("-r", rule)]
         for role in roles:
-            with (self.folder / f"{role}.log").open("a") as log:
-                self.processes[role] = subprocess.Popen(
-                    [executable(PACKAGE_OF.get(role, "rov_guidance"), role), *arguments],
-                    stdout=log,
-                    stderr=log,
-                )
+            package, log = PACKAGE_OF.get(role, "rov_guidance"), self.folder / f"{role}.log"
+            if fork:
+                self.processes[role] = ForkedNode(f"{package}.nodes.{role}", arguments, log)
+                continue
+            with log.open("a") as output:
+                command = [executable(package, role), *arguments]
+                self.processes[role] = subprocess.Popen(command, stdout=output, stderr=output)
 
     def log(self, role):
         return (self.folder / f"{role}.log").read_text()

@@ -8,7 +8,7 @@ from live_graph import PATIENCE
 
 from rov_common.roles import LAUNCHER
 
-pytestmark = pytest.mark.live
+pytestmark = [pytest.mark.live, pytest.mark.patient]
 
 
 def test_a_node_stays_on_loopback_and_stops_with_its_launcher(graph, monkeypatch):

@@ -268,6 +268,7 @@ def test_a_schema_needs_only_the_model_and_its_two_joints(tmp_path):
     assert report.passed
 
 
+@pytest.mark.slow
 def test_memory_stays_within_three_times_the_rows(tmp_path):
     write_report(tmp_path, run())  # so that imports are not counted
     tracemalloc.start()

@@ -17,7 +17,7 @@ from rclpy.signals import SignalHandlerOptions
 
 from rov_interfaces.srv import RunGearReport
 
-pytestmark = pytest.mark.live
+pytestmark = [pytest.mark.live, pytest.mark.patient]
 
 PATIENCE = 120  # s; a first run compiles
 LONG = {"duration": 9000}

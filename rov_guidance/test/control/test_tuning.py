@@ -1,8 +1,8 @@
 import pytest
 
 from rov_common import InputError
-from rov_guidance.control.tuning import build_tuning
 from rov_guidance.settings import SurveySettings
+from rov_guidance.setup import Setup
 
 
 @pytest.mark.parametrize(
@@ -20,4 +20,4 @@ from rov_guidance.settings import SurveySettings
 def test_a_vehicle_that_cannot_work_is_refused(vehicle, change, message):
     overrides = [f"vehicle={vehicle}", "cruise_speed=", f"vehicle.{change}"]
     with pytest.raises(InputError, match=message):
-        build_tuning(SurveySettings.load("basic", overrides))
+        Setup(SurveySettings.load("basic", overrides)).derived_keys()

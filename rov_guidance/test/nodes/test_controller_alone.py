@@ -1,6 +1,6 @@
 import pytest
 
-pytestmark = pytest.mark.live
+pytestmark = [pytest.mark.live, pytest.mark.patient]
 
 
 def test_a_misspelt_gain_parameter_is_refused(graph):

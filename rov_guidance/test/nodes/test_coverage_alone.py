@@ -5,7 +5,7 @@ from sensor_msgs.msg import PointCloud2, PointField
 
 from rov_interfaces.srv import GetCoverage
 
-pytestmark = pytest.mark.live
+pytestmark = [pytest.mark.live, pytest.mark.patient]
 
 
 def test_coverage_works_from_a_vehicles_own_soundings(graph):

@@ -28,6 +28,8 @@ from rov_sim.cli.campaign_command import campaign
 from rov_sim.direct import fly
 from rov_sim.mission import Mission
 
+pytestmark = pytest.mark.slow
+
 ROV = Path(sys.executable).with_name("rov")
 PATIENCE = 90  # s
 RUNS = 90

@@ -14,7 +14,7 @@ FILES = (
 ROV = executable("rov_sim", "rov")
 
 
-def rov(*arguments):
+def rov_process(*arguments):
     return subprocess.run([ROV, *arguments], capture_output=True, text=True, timeout=PATIENCE)
 
 
@@ -22,8 +22,9 @@ def files_in(folder):
     return {path.name for path in Path(folder).iterdir()}
 
 
+@pytest.mark.slow
 def test_a_survey_leaves_a_full_folder_that_flies_again_the_same():
-    assert "100.0 %" in rov("survey", "--set", "vehicle=bluerov2_heavy").stdout
+    assert "100.0 %" in rov_process("survey", "--set", "vehicle=bluerov2_heavy").stdout
     (first,) = Path("runs").iterdir()
     assert files_in(first) == FILES
     assert read_summary(first)["format"] == 1
@@ -35,12 +36,12 @@ def test_a_survey_leaves_a_full_folder_that_flies_again_the_same():
     assert (first / "track.csv").read_text().startswith(columns)
     assert read_track(first).shape[1] == 17
 
-    assert rov("survey", first / "mission.yaml", "--out", "again").returncode == 0
+    assert rov_process("survey", first / "mission.yaml", "--out", "again").returncode == 0
     for name in ("mission.yaml", "track.csv", "summary.json"):
         assert Path("again", name).read_text() == (first / name).read_text()
 
 
-def test_an_earlier_run_is_never_overwritten():
+def test_an_earlier_run_is_never_overwritten(rov):
     rov("survey", "--out", "out")
     assert rov("survey", "--out", "out", "--set", "timeout_seconds=3").returncode == 1
     (second,) = files_in("out") - FILES
@@ -48,7 +49,7 @@ def test_an_earlier_run_is_never_overwritten():
     assert read_summary(Path("out", second))["outcome"] == "timeout"
 
 
-def test_names_stay_text():
+def test_names_stay_text(rov):
     name = '=1+1,"<script>&$x$'
     rov("survey", "--set", f"vehicle.name='{name}'", "--set", f"vehicle.thrusters.0.name='{name}'")
     (folder,) = Path("runs").iterdir()
@@ -59,6 +60,7 @@ def test_names_stay_text():
         assert next(csv.reader(file))[9] == f"thrust_{name}_n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("driver", [[], ["--ros"]])
 @pytest.mark.parametrize(
     ("arguments", "cause"),
@@ -73,13 +75,15 @@ def test_names_stay_text():
 def test_bad_input_gets_one_line_and_starts_nothing(driver, arguments, cause, monkeypatch):
     monkeypatch.delenv("DISPLAY", raising=False)
     monkeypatch.delenv("WAYLAND_DISPLAY", raising=False)
-    done = rov("survey", *driver, *arguments)
+    done = rov_process("survey", *driver, *arguments)
     (line,) = done.stderr.splitlines()
     assert cause in line
     assert done.returncode == 2
     assert not files_in(".")
 
 
+@pytest.mark.live
+@pytest.mark.patient
 @pytest.mark.parametrize("driver", [["--real-time-factor", "2"], ["--ros"]])
 def test_a_long_run_shows_progress_and_ctrl_c_leaves_it_whole(driver):
     command = [ROV, "survey", *driver, "--set", "area_width=4000", "--out", "out"]
@@ -94,7 +98,9 @@ def test_a_long_run_shows_progress_and_ctrl_c_leaves_it_whole(driver):
     assert 0 < summary["duration_s"] == read_track("out")[-1, 0]
 
 
-def test_two_graphs_at_once_do_not_mix(small_mission):
+@pytest.mark.live
+@pytest.mark.patient
+def test_two_graphs_at_once_do_not_mix(rov, small_mission):
     speeds = ["0.5", "0.8"]
     ros = [ROV, "survey", small_mission, "--ros", "--real-time-factor", "8"]
     both = [subprocess.Popen([*ros, "--set", f"cruise_speed={v}", "--out", v]) for v in speeds]
@@ -104,7 +110,7 @@ def test_two_graphs_at_once_do_not_mix(small_mission):
         assert read_summary(speed) == read_summary(f"alone{speed}")
 
 
-def test_check_prints_the_derived_values_and_any_caution():
+def test_check_prints_the_derived_values_and_any_caution(rov):
     done = rov("check", "--set", "cruise_speed=3")
     assert "speed_kp:" in done.stdout
     assert "its top speed is 1.37 m/s" in done.stderr

@@ -3,23 +3,17 @@
 import csv
 import json
 import shutil
-import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
 import shapely
-from live_graph import PATIENCE, executable, read_summary
+from live_graph import read_summary
 
 from rov_common import InputError
 from rov_sim.cli.coverage_command import coverage
 from rov_sim.direct import fly
 from rov_sim.scenario import Scenario
-
-
-def rov(*arguments):
-    command = [executable("rov_sim", "rov"), *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE)
 
 
 def rows_of(path):
@@ -34,7 +28,7 @@ def write_log(name, north, gap=False):
     return name
 
 
-def test_recorded_dives_are_scored_together_and_a_gap_in_a_log_is_not_ground():
+def test_recorded_dives_are_scored_together_and_a_gap_in_a_log_is_not_ground(rov):
     line = [
         "--set",
         "sonar.type=multibeam",

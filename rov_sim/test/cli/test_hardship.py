@@ -33,6 +33,7 @@ def test_a_run_whose_folder_is_lost_is_kept_elsewhere(small_mission, tmp_path, d
     assert Mission.load(Path(spare, "mission.yaml")).area_width == 6
 
 
+@pytest.mark.patient
 def test_a_run_outlives_the_reader_of_its_messages(small_mission):
     reader, writer = os.pipe()
     os.close(reader)

@@ -3,7 +3,6 @@
 import csv
 import json
 import shutil
-import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +10,7 @@ import pyproj
 import pytest
 import rasterio
 import shapely
-from live_graph import PATIENCE, executable, read_summary
+from live_graph import read_summary
 
 from rov_sim.direct import fly
 from rov_sim.output.run_folder import start_run, write_run
@@ -20,25 +19,20 @@ from rov_sim.scenario import Scenario
 CORNERS = [(5.0, 52.0), (5.0006, 52.0), (5.0006, 52.0002), (5.0, 52.0002), (5.0, 52.0)]
 
 
-def rov(*arguments):
-    command = [executable("rov_sim", "rov"), *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE)
-
-
 def rows_of(path):
     with Path(path).open() as file:
         return list(csv.DictReader(file))
 
 
 @pytest.fixture
-def quay():
+def quay(rov):
     """A mission that `rov init` wrote for a small geographic outline."""
     Path("the quay.geojson").write_text(json.dumps({"type": "Polygon", "coordinates": [CORNERS]}))
     assert rov("init", "the quay.geojson").returncode == 0
     return Path("the quay.yaml")
 
 
-def test_init_never_overwrites_and_plan_predicts_the_survey(quay):
+def test_init_never_overwrites_and_plan_predicts_the_survey(rov, quay):
     assert rov("init", "the quay.geojson").returncode == 2
     plain = ["--set", "requirements.coverage=", "--set", "launch=[0,0]"]
     assert "not ArduSub's" in rov("plan", quay, *plain, "--out", "plan").stdout
@@ -54,7 +48,7 @@ def test_init_never_overwrites_and_plan_predicts_the_survey(quay):
     assert files >= {"plan.csv", "plan.png", "plan.geojson", "plan.plan"}
 
 
-def test_a_geographic_run_is_placed_on_the_earth_and_flies_again_from_its_folder(quay):
+def test_a_geographic_run_is_placed_on_the_earth_and_flies_again_from_its_folder(rov, quay):
     assert rov("survey", quay, "--out", "run").returncode == 0
     outline = shapely.Polygon(CORNERS)
     for name in ("track.csv", "plan.csv"):
@@ -82,7 +76,7 @@ def test_a_run_is_written_even_if_its_outline_has_gone_meanwhile(quay):
     assert Scenario.load(folder / "mission.yaml").site.outline.area == scenario.site.outline.area
 
 
-def test_a_simulated_track_scores_as_its_run_did(quay):
+def test_a_simulated_track_scores_as_its_run_did(rov, quay):
     rov("survey", quay, "--set", "requirements.coverage=", "--out", "run")
     assert rov("coverage", "run/mission.yaml", "run/track.csv", "--out", "out").returncode == 0
     assert read_summary("out")["coverage"] == pytest.approx(

@@ -1,22 +1,15 @@
 """`rov thrusters` and `rov allocate`."""
 
 import json
-import subprocess
 from pathlib import Path
 
 import pytest
-from live_graph import PATIENCE, executable
 
 from rov_common.io.files import examples
 from rov_sim.cli.thrusters_command import thrusters
 
 
-def rov(*arguments):
-    command = [executable("rov_sim", "rov"), *arguments]
-    return subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE)
-
-
-def test_rov_thrusters_prints_and_writes_its_report():
+def test_rov_thrusters_prints_and_writes_its_report(rov):
     done = rov("thrusters", "bluerov2", "--out", "out")
     assert done.returncode == 0
     assert "B has rank 5" in done.stdout
@@ -27,7 +20,7 @@ def test_rov_thrusters_prints_and_writes_its_report():
     assert json.loads(Path("out/thrusters.json").read_text())["undriven_axes"] == ["pitch"]
 
 
-def test_rov_thrusters_fails_a_faulty_vehicle_and_keeps_its_names_as_text():
+def test_rov_thrusters_fails_a_faulty_vehicle_and_keeps_its_names_as_text(rov):
     text = examples("vehicles")["three_thruster"].read_text()
     Path("mine.yaml").write_text(
         text.replace("name: left,", "name: <b>, as_built: {reversed: yes},")
@@ -38,7 +31,7 @@ def test_rov_thrusters_fails_a_faulty_vehicle_and_keeps_its_names_as_text():
     assert "<b>" not in Path("out/report.html").read_text()
 
 
-def test_rov_allocate():
+def test_rov_allocate(rov):
     wrench = ["--wrench", "200", "0", "-10", "0", "0", "-2.6"]
     answer = json.loads(rov("allocate", "three_thruster", *wrench, "--json").stdout)
     assert answer["thrust"] == pytest.approx([51.44, 31.44, -10], abs=0.01)

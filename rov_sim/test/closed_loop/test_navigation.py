@@ -80,6 +80,7 @@ def test_fixes_find_the_bias_of_the_compass():
     assert simulation.result().summary.position_error_peak_m < 0.6
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "navigation",
     [

@@ -33,6 +33,7 @@ def test_a_sound_vehicle_passes_all_four_checks(name):
     assert next(pulse for pulse in ran if pulse.axes == "yaw").twist[5] > 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", SHIPPED)
 def test_any_reversed_swapped_or_misaligned_thruster_is_caught_and_named(name):
     vehicle = load_vehicle(name)

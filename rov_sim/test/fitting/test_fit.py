@@ -50,6 +50,7 @@ def assert_recovered(mass, linear, quadratic, axes=3):
         assert_allclose(drag[:axes], truth[:axes], rtol=0.05)
 
 
+@pytest.mark.slow
 def test_rov_fit_recovers_every_axis_and_its_vehicle_flies():
     write_log(Path("log.csv"), logged(6))
     done = CliRunner().invoke(app, ["fit", "described", "log.csv", "--out", "out"])
@@ -96,6 +97,7 @@ def test_a_log_at_rest_fits_nothing():
     assert load_vehicle("out/vehicle.yaml").estimated == DESCRIBED.estimated
 
 
+@pytest.mark.slow
 def test_the_uncertainties_are_neither_too_narrow_nor_too_wide():
     truth = np.array([MASS, LINEAR, QUADRATIC])[:, :3]
     fits = [solved(logged(without=("thrust",), seed=seed))[0] for seed in range(10)]

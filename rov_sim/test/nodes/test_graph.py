@@ -19,7 +19,7 @@ from rov_interfaces.srv import GetCoverage, GetSurveyReport
 from rov_sim.direct import fly
 from rov_sim.mission import Mission
 
-pytestmark = pytest.mark.live
+pytestmark = [pytest.mark.live, pytest.mark.patient]
 
 DISPLAYED = {
     "MarkerArray": MarkerArray,
@@ -44,7 +44,7 @@ def qos_of(topic):
 def test_rviz_joining_five_seconds_late_gets_every_display(graph):
     config = (get_package_share_path("rov_sim") / "config" / "survey.rviz").read_text()
     manager = yaml.safe_load(config)["Visualization Manager"]
-    graph.start("basic")
+    graph.start("basic", fork=True)
     graph.wait_for_time(5)
 
     heard = {}
@@ -93,7 +93,7 @@ def test_the_report_service_gives_the_run_so_far_and_ctrl_c_keeps_it(graph):
 def test_the_coverage_service_gives_the_full_grid_once_it_has_reached_the_stamp(graph):
     overrides = ["area_width=1100", "timeout_seconds=4"]
     published = graph.listen(OccupancyGrid, "coverage/grid", LATCHED)
-    graph.start("basic", real_time_factor=0.0, overrides=overrides)
+    graph.start("basic", real_time_factor=0.0, overrides=overrides, fork=True)
     graph.finished_run()
     expected = fly(Mission.load("basic", overrides))
     answer = graph.call(GetCoverage, "coverage/get", stamp=Time(sec=4))

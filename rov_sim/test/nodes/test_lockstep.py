@@ -17,7 +17,7 @@ from rov_sim.direct import fly
 from rov_sim.mission import Mission
 from rov_sim.output.summary import summary_json
 
-pytestmark = pytest.mark.live
+pytestmark = [pytest.mark.live, pytest.mark.patient]
 
 TIDE = "tide.rows=[[2027-03-01 00:00Z, 1, 0.1, 0], [2027-03-01 00:20Z, 2, 0.2, 90]]"
 
@@ -41,16 +41,16 @@ def test_basic_in_one_process(tmp_path):
         ["timeout_seconds=4.01"],
         ["current.velocity=[0,0,-2]"],
         [
-            *("area.boundary=[[0,0],[12,0],[12,4],[7,9],[0,9]]", "launch=[2,2]", "swath_width=6"),
+            *("area.boundary=[[0,0],[8,0],[8,3],[5,6],[0,6]]", "launch=[2,2]", "swath_width=6"),
             *("sonar.type=multibeam", "target_altitude=1.5", "seabed={depth: -4, slope_deg: 3}"),
-            "requirements.coverage=1",
+            *("requirements.coverage=1", "control_period=0.05"),
         ],
         ["tether.length=7"],
         ["target_altitude=2", TIDE],
         [
             *("vehicle=bluerov2_heavy", "sonar.type=multibeam", "target_altitude=1.5", TIDE),
             *("seabed={depth: -3, slope_deg: 3}", "launch=[-1,0]", "requirements.coverage=1"),
-            *("area_height=6", "swath_width=8", "lanes=centred", "seed=7"),
+            *("area_height=6", "swath_width=8", "lanes=centred", "seed=7", "control_period=0.04"),
             "current={speed: 0.1, profile: [[0,1],[-5,0.5,20]], gusts: {speed: 0.05}}",
             *("tether.length=40", "battery.capacity_wh=30"),
             "navigation={usbl: {dropout: 0.3}, dvl: {dropout: 0.2}, imu: {dropout: 0.01}}",
@@ -62,17 +62,23 @@ def test_basic_in_one_process(tmp_path):
     ids=["completed", "timeout", "grounded", "sonar and infill", "tether", "tide", "bad day"],
 )
 def test_a_process_for_each_node_at_full_speed(graph, small_mission, overrides):
-    roles = SURVEY_PACKAGE_OF if Mission.load(small_mission, overrides).navigation else PERFECT
-    graph.start(small_mission, only=roles, real_time_factor=0.0, overrides=overrides)
+    # The one mission that needs every node runs their executables.
+    has_all = Mission.load(small_mission, overrides).navigation is not None
+    roles = SURVEY_PACKAGE_OF if has_all else PERFECT
+    graph.start(
+        small_mission, only=roles, fork=not has_all, real_time_factor=0.0, overrides=overrides
+    )
     graph.finished_run()
     assert_same_as_direct(graph.out, small_mission, overrides)
+    if "requirements.coverage=1" in overrides:
+        assert "infill" in (graph.out / "plan.csv").read_text()
     assert set(graph.interrupt().values()) == {0}
 
 
 def test_real_time_with_a_stall_in_each_node(graph, small_mission):
     overrides = ["timeout_seconds=5"]
     odometry = graph.listen(Odometry, "odometry")
-    graph.start(small_mission, real_time_factor=1.0, overrides=overrides)
+    graph.start(small_mission, real_time_factor=1.0, overrides=overrides, fork=True)
     graph.until(lambda: odometry and odometry[-1].header.stamp.nanosec)
     for process in graph.processes.values():
         process.send_signal(signal.SIGSTOP)
@@ -85,7 +91,7 @@ def test_real_time_with_a_stall_in_each_node(graph, small_mission):
 
 def test_a_silent_node_is_named_and_the_run_goes_on_when_it_is_back(graph, small_mission):
     odometry = graph.listen(Odometry, "odometry", 1)
-    graph.start(small_mission, real_time_factor=4.0)
+    graph.start(small_mission, real_time_factor=4.0, fork=True)
 
     def complaint_about(role):
         seen = len(graph.log("simulator"))
@@ -113,7 +119,9 @@ def test_a_best_effort_controller_of_ones_own_is_heard(graph, small_mission):
 
     graph.node.create_subscription(Setpoint, "setpoint", push_ahead, 10)
     overrides = ["timeout_seconds=3", "current.velocity=[0,0,0]"]
-    graph.start(small_mission, without="controller", real_time_factor=0.0, overrides=overrides)
+    graph.start(
+        small_mission, without="controller", real_time_factor=0.0, overrides=overrides, fork=True
+    )
     assert graph.finished_run()["outcome"] == "timeout"
     assert read_track(graph.out)[-1, 7] == pytest.approx(0.5, abs=0.01)
 
@@ -123,5 +131,5 @@ def test_an_answer_with_the_wrong_stamp_is_explained(graph, small_mission):
     graph.node.create_subscription(
         Setpoint, "setpoint", lambda _: wrenches.publish(WrenchStamped()), 10
     )
-    graph.start(small_mission, without="controller,recorder,coverage")
+    graph.start(small_mission, without="controller,recorder,coverage", fork=True)
     assert graph.until(lambda: "controller ('wrench' is stamped 0.00 s" in graph.log("simulator"))

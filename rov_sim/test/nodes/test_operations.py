@@ -11,15 +11,16 @@ from std_srvs.srv import Trigger
 
 from rov_interfaces.action import Survey
 
-pytestmark = pytest.mark.live
+pytestmark = [pytest.mark.live, pytest.mark.patient]
 
 
 class Helm:
-    def __init__(self, graph, **parameters):
+    def __init__(self, graph, overrides, **parameters):
         self.graph, self.feedback = graph, []
         self.odometry = graph.listen(Odometry, "odometry", 1)
         self.client = ActionClient(graph.node, Survey, "survey")
-        graph.start("basic", real_time_factor=15.0, **parameters)
+        overrides = [*overrides, "control_period=0.05"]  # fewer cycles, each through six processes
+        graph.start("basic", real_time_factor=15.0, overrides=overrides, fork=True, **parameters)
         self.wait(1)
 
     @property

@@ -29,7 +29,7 @@ def dump(graph, node):
 
 def test_gains_are_tuned_under_way_and_recorded_and_load_again(graph):
     wrenches = graph.listen(WrenchStamped, "wrench")
-    graph.start("basic", real_time_factor=3.0)
+    graph.start("basic", real_time_factor=3.0, fork=True)
     graph.until(lambda: wrenches and wrenches[-1].header.stamp.sec >= 5)
     before = Scenario.load("basic").resolved.controller
 
@@ -37,7 +37,7 @@ def test_gains_are_tuned_under_way_and_recorded_and_load_again(graph):
     (shown,) = graph.call(
         DescribeParameters, "controller/describe_parameters", names=names
     ).descriptors
-    assert shown.description.startswith("N per m/s")
+    assert shown.description == "Horizontal force for each m/s of velocity error, N s/m."
     assert not shown.read_only
     assert shown.floating_point_range[0].to_value == pytest.approx(20 * before.speed_kp)
     for value, reason in [(-1.0, "range"), (np.nan, "range"), ("fast", "type")]:
@@ -76,7 +76,7 @@ def test_teleop_follows_cmd_vel_and_stops_when_it_falls_silent(graph):
     sticks, twist = graph.node.create_publisher(Twist, "cmd_vel", 1), Twist()
     twist.linear.y, twist.linear.z = 0.3, 0.1
     timer = graph.node.create_timer(0.05, lambda: sticks.publish(twist))
-    graph.start("basic", "coverage,recorder", teleop=True, real_time_factor=8.0)
+    graph.start("basic", "coverage,recorder", teleop=True, real_time_factor=8.0, fork=True)
     graph.until(lambda: odometry and odometry[-1].pose.pose.position.y > 2)
     assert odometry[-1].twist.twist.linear.y == pytest.approx(0.3, abs=0.03)
 
@@ -89,6 +89,7 @@ def test_teleop_follows_cmd_vel_and_stops_when_it_falls_silent(graph):
     assert abs(odometry[-1].pose.pose.position.x) < 0.1
 
 
+@pytest.mark.patient
 def test_the_example_controller_flies_a_survey_in_lockstep(graph, small_mission):
     graph.start(small_mission, "controller", {*PERFECT, "example_controller"}, real_time_factor=0.0)
     summary = graph.finished_run()

@@ -3,7 +3,7 @@ import pytest
 
 from rov_guidance.formats.csv_logs import read_csv_log
 
-pytestmark = pytest.mark.live
+pytestmark = [pytest.mark.live, pytest.mark.patient]
 
 
 def test_nodes_that_are_killed_and_restarted_leave_a_track_and_no_pass(graph, small_mission):

@@ -16,7 +16,7 @@ pytestmark = pytest.mark.live
 
 def test_running_free_completes_and_then_holds_station(graph, small_mission):
     statuses = graph.listen(Status, "survey/status", LATCHED)
-    graph.start(small_mission, lockstep=False)
+    graph.start(small_mission, lockstep=False, fork=True)
     summary = graph.finished_run()
     assert (summary["outcome"], summary["coverage"]) == ("completed", 1)
     assert summary["cross_track_peak_m"] < 0.3
@@ -31,7 +31,7 @@ def test_running_free_completes_and_then_holds_station(graph, small_mission):
 
 def test_running_free_an_outcome_from_elsewhere_stops_the_thrusters(graph):
     states = graph.listen(ThrusterState, "thrusters/state", 1)
-    graph.start("basic", lockstep=False, without="coverage")
+    graph.start("basic", lockstep=False, without="coverage", fork=True)
     graph.wait_for_time(1)
     statuses = graph.node.create_publisher(Status, "survey/status", LATCHED)
     statuses.publish(Status(outcome=Status.CANCELLED, message="The skipper said so."))
@@ -42,7 +42,12 @@ def test_running_free_an_outcome_from_elsewhere_stops_the_thrusters(graph):
 def test_running_free_takes_the_newest_command_until_it_is_stale(graph):
     commands = graph.node.create_publisher(ThrusterCommand, "thrusters/command", 10)
     states = graph.listen(ThrusterState, "thrusters/state")
-    graph.start("basic", without="guidance,controller,allocator,coverage,recorder", lockstep=False)
+    graph.start(
+        "basic",
+        without="guidance,controller,allocator,coverage,recorder",
+        lockstep=False,
+        fork=True,
+    )
     graph.until(lambda: states and commands.get_subscription_count())
 
     names = Mission.load().vehicle.thruster_names[::-1]
