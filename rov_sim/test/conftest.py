@@ -1,34 +1,27 @@
-import os
+import gc
+import signal
 import sys
+from subprocess import CompletedProcess
 
 import pytest
 
-os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
-# Away from the default domain, where a real vehicle or a developer's own graph may be.
-os.environ["ROS_DOMAIN_ID"] = str(20 + os.getpid() % 60)
-os.environ.setdefault("AMENT_PREFIX_PATH", sys.prefix)
-
-
-@pytest.fixture(autouse=True)
-def _work_in_a_scratch_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("ROS_LOG_DIR", str(tmp_path.parent / "ros_log"))
+from rov_sim.__main__ import main
 
 
 @pytest.fixture
-def small_mission(tmp_path):
-    """Two short lanes, turned and in a current: about 20 simulated seconds."""
-    path = tmp_path / "small mission.yaml"
-    path.write_text(
-        "area_width: 6\narea_height: 2\nswath_width: 3\nheading: 0.4\n"
-        "current: {velocity: [0.1, 0.2, 0]}\n"
-    )
-    return path
+def rov(capsys, monkeypatch):
+    """Runs the `rov` command in this process, which has its libraries loaded already."""
 
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["rov", *map(str, arguments)])
+        on_interrupt, thresholds = signal.getsignal(signal.SIGINT), gc.get_threshold()
+        capsys.readouterr()
+        try:
+            with pytest.raises(SystemExit) as ended:
+                main()
+        finally:
+            signal.signal(signal.SIGINT, on_interrupt)
+            gc.set_threshold(*thresholds)
+        return CompletedProcess(sys.argv, ended.value.code, *capsys.readouterr())
 
-@pytest.fixture
-def graph(tmp_path):
-    from live_graph import LiveGraph
-
-    with LiveGraph(tmp_path) as live:
-        yield live
+    return run

@@ -11,12 +11,14 @@ import numpy as np
 import rclpy
 import yaml
 from ament_index_python import get_package_prefix
+from forked_node import ForkedNode
+from nav_msgs.msg import Odometry
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 
 from rov_common.roles import PACKAGE_OF, SURVEY_PACKAGE_OF
 
-PATIENCE = 90  # s; a first run compiles
+PATIENCE = 180  # s; a first run compiles, and other tests share the cores
 PERFECT = SURVEY_PACKAGE_OF.keys() - {"estimator"}
 
 
@@ -54,19 +56,24 @@ class LiveGraph:
         self.node.destroy_node()
         self._context.shutdown()
 
-    def start(self, mission, without="", only=PERFECT, remap=(), **parameters):
+    def start(self, mission, without="", only=PERFECT, remap=(), fork=False, **parameters):
+        """Other keywords are ROS parameters. To `fork` is quicker than to run the executables."""
+        roles = set(only) - set(without.split(","))
+        if "simulator" in roles and parameters.get("lockstep", True):
+            parameters.setdefault("simulated", True)
         parameters = {"mission": str(mission), "out": str(self.out), **parameters}
         file = self.folder / f"parameters_{uuid.uuid4().hex}.yaml"
         file.write_text(yaml.dump({"/**": {"ros__parameters": {**parameters, "without": without}}}))
         arguments = ["--ros-args", "-r", f"__ns:={self.namespace}", "--params-file", file]
         arguments += [word for rule in remap for word in ("-r", rule)]
-        for role in set(only) - set(without.split(",")):
-            with (self.folder / f"{role}.log").open("a") as log:
-                self.processes[role] = subprocess.Popen(
-                    [executable(PACKAGE_OF.get(role, "rov_guidance"), role), *arguments],
-                    stdout=log,
-                    stderr=log,
-                )
+        for role in roles:
+            package, log = PACKAGE_OF.get(role, "rov_guidance"), self.folder / f"{role}.log"
+            if fork:
+                self.processes[role] = ForkedNode(f"{package}.nodes.{role}", arguments, log)
+                continue
+            with log.open("a") as output:
+                command = [executable(package, role), *arguments]
+                self.processes[role] = subprocess.Popen(command, stdout=output, stderr=output)
 
     def log(self, role):
         return (self.folder / f"{role}.log").read_text()
@@ -91,6 +98,11 @@ class LiveGraph:
     def pause(self, seconds):
         end = time.monotonic() + seconds
         self.until(lambda: time.monotonic() > end)
+
+    def wait_for_time(self, seconds):
+        """Until the odometry's stamp has reached this many seconds."""
+        odometry = self.listen(Odometry, "odometry", 1)
+        self.until(lambda: odometry and odometry[-1].header.stamp.sec >= seconds)
 
     def listen(self, kind, topic, qos=1000):
         """A list that grows with each message."""
