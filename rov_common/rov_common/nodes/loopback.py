@@ -1,4 +1,4 @@
-"""Keeping DDS off the network, unless the user asks for it."""
+"""Choosing DDS's transports: off the network unless the user asks, and never shared memory."""
 
 import os
 from pathlib import Path
@@ -11,7 +11,7 @@ _USERS_OWN = (_PROFILE, "FASTDDS_DEFAULT_PROFILES_FILE", "ROS_STATIC_PEERS", "RO
 
 
 def stay_on_loopback() -> None:
-    """Call this before `rclpy.init`."""
+    """Keep this process's DDS on this machine, unless ROV_NETWORK=1. Call before `rclpy.init`."""
     if os.environ.get("ROV_NETWORK") == "1":
         return
     # ROS's setup.bash exports SUBNET by itself, so that is no sign of a wish.
@@ -24,3 +24,9 @@ def stay_on_loopback() -> None:
         # the profile says. For SYSTEM_DEFAULT it adds none.
         os.environ[_PROFILE] = str(Path(__file__).with_suffix(".xml"))
         os.environ[_RANGE] = "SYSTEM_DEFAULT"
+
+
+def avoid_shared_memory() -> None:
+    """Have Fast DDS use only UDP on a network, as on loopback. Call before `rclpy.init`."""
+    if os.environ.get("ROV_NETWORK") == "1":
+        os.environ.setdefault("FASTDDS_BUILTIN_TRANSPORTS", "UDPv4")

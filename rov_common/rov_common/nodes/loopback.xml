@@ -1,11 +1,8 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- Fast DDS as ROS sets it up for LOCALHOST, but with its sockets bound to 127.0.0.1. -->
+<!-- Fast DDS as ROS sets it up for LOCALHOST, but with its sockets bound to 127.0.0.1, and without
+     shared memory: that sleeps 333 ms inside a send when it opens the port of a busy process. -->
 <profiles xmlns="http://www.eprosima.com">
   <transport_descriptors>
-    <transport_descriptor>
-      <transport_id>memory</transport_id>
-      <type>SHM</type>
-    </transport_descriptor>
     <transport_descriptor>
       <transport_id>loopback</transport_id>
       <type>UDPv4</type>
@@ -17,7 +14,6 @@
     <rtps>
       <useBuiltinTransports>false</useBuiltinTransports>
       <userTransports>
-        <transport_id>memory</transport_id>
         <transport_id>loopback</transport_id>
       </userTransports>
       <builtin>

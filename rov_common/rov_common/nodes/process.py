@@ -1,5 +1,7 @@
 """Running nodes in a process, and stopping it cleanly."""
 
+import gc
+import inspect
 import os
 import signal
 import sys
@@ -16,7 +18,7 @@ from rov_common.compiled import announce_compilation
 from rov_common.errors import InputError, RovError
 from rov_common.interrupt import deferred_interrupts
 from rov_common.nodes.base import BaseNode
-from rov_common.nodes.loopback import stay_on_loopback
+from rov_common.nodes.loopback import avoid_shared_memory, stay_on_loopback
 from rov_common.roles import LAUNCHER
 
 _POLL = 0.05  # s between looks at the reasons to stop
@@ -27,6 +29,7 @@ _SHUTDOWN_LIMIT = 5  # s
 def ros_context(arguments: Sequence[str] | None = None) -> Iterator[list[BaseNode]]:
     """Start ROS, and afterwards destroy the nodes that were put in the list."""
     stay_on_loopback()
+    avoid_shared_memory()
     # rclpy's own signal handler shuts the context down under running callbacks.
     try:
         rclpy.init(args=arguments, signal_handler_options=SignalHandlerOptions.NO)
@@ -43,6 +46,14 @@ def ros_context(arguments: Sequence[str] | None = None) -> Iterator[list[BaseNod
             node.destroy_node()
         rclpy.shutdown()
         signal.alarm(0)
+
+
+def _prevent_pauses() -> None:
+    """Do now what would otherwise hold up some callback for a tenth of a second."""
+    # rclpy's logger inspects its caller, and the first time that looks through every module.
+    inspect.getmodule(inspect.currentframe())
+    # A full collection would walk all that the libraries have loaded.
+    gc.freeze()
 
 
 def spin(
@@ -85,12 +96,13 @@ def _stop_with_launcher(node: BaseNode, interrupted: threading.Event) -> None:
 
 
 def run_node(node_class: Callable[[], BaseNode]) -> None:
-    """The `main` of a node's executable."""
+    """Run one node until it ends or is interrupted, and exit the process with its status."""
     announce_compilation(lambda text: print(text, file=sys.stderr, flush=True))
     try:
         with deferred_interrupts() as interrupted, ros_context() as nodes:
             nodes.append(node_class())
             _stop_with_launcher(nodes[0], interrupted)
+            _prevent_pauses()
             spin(nodes, interrupted)
     except RovError as error:
         print(f"error: {error}", file=sys.stderr)
