@@ -16,7 +16,7 @@ from std_msgs.msg import Empty
 from std_srvs.srv import SetBool
 
 from rov_common.nodes.messages import nanoseconds, stamp_at
-from rov_common.nodes.qos import ACCEPTED, OFFERED
+from rov_common.nodes.qos import BEST_EFFORT, RELIABLE
 from rov_common.roles import VEHICLE_ROLES
 from rov_interfaces.msg import ThrusterCommand
 
@@ -29,7 +29,7 @@ def relay(source: str, target: str) -> None:
     rclpy.init()
     node = rclpy.create_node(f"relay_{source}")
     node.create_subscription(
-        Empty, source, node.create_publisher(Empty, target, OFFERED).publish, ACCEPTED
+        Empty, source, node.create_publisher(Empty, target, RELIABLE).publish, BEST_EFFORT
     )
     serve(node)
 
@@ -51,7 +51,7 @@ def round_trips(
         if len(trips) == WARM_UP + SAMPLES and not done.done():
             done.set_result(None)
 
-    node.create_subscription(kind, topic, hear, ACCEPTED)
+    node.create_subscription(kind, topic, hear, BEST_EFFORT)
     node.create_timer(1 / RATE, tick)
     executor.add_node(node)
     while not done.done():
@@ -63,7 +63,7 @@ def round_trips(
 def time_empty_chain(links: int) -> np.ndarray:
     commands = [[sys.executable, __file__, f"hop{i}", f"hop{i + 1}"] for i in range(links)]
     with running(commands) as (node, _):
-        publisher, message = node.create_publisher(Empty, "hop0", OFFERED), Empty()
+        publisher, message = node.create_publisher(Empty, "hop0", RELIABLE), Empty()
 
         def send() -> float:
             start = time.perf_counter()
@@ -79,7 +79,7 @@ def time_vehicle() -> np.ndarray:
         node_command(role, lockstep=False, arming=True) for role in (*VEHICLE_ROLES, "safety")
     ]
     with running(commands) as (node, _):
-        publisher, odometry = node.create_publisher(Odometry, "odometry", OFFERED), Odometry()
+        publisher, odometry = node.create_publisher(Odometry, "odometry", RELIABLE), Odometry()
         arm, noise, is_moving = (
             node.create_client(SetBool, "arm"),
             np.random.default_rng(0),

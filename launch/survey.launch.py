@@ -82,10 +82,11 @@ def _nodes(given: dict[str, str], has_navigation: bool) -> list[Action]:
         raise SurveyError(f"without: {min(unknown)!r} is not one of {', '.join(PACKAGE_OF)}")
     exit_when_done = _flag(given, "exit_when_done")
 
-    tie = {LAUNCHER: str(os.getpid())}
+    environment = {LAUNCHER: str(os.getpid())}
     # A node passes over a parameter that it has no use for.
-    shared = {name: _text(given[name]) for name in ("mission", "without")}
+    shared: dict[str, Any] = {name: _text(given[name]) for name in ("mission", "without")}
     shared |= {name: _flag(given, name) for name in ("lockstep", "autostart", "teleop")}
+    shared["simulated"] = "simulator" not in without
     own: dict[str, dict[str, Any]] = {
         "simulator": {
             "real_time_factor": _real_time_factor(given),
@@ -113,7 +114,7 @@ def _nodes(given: dict[str, str], has_navigation: bool) -> list[Action]:
             executable=role,
             namespace=given["namespace"] or None,
             parameters=[{**shared, **own.get(role, {})}],
-            additional_env=tie,
+            additional_env=environment,
             output="screen",
             on_exit=partial(on_exit, role),
             # Writing a long run's folder takes longer than the usual five seconds.
@@ -129,7 +130,7 @@ def _nodes(given: dict[str, str], has_navigation: bool) -> list[Action]:
             executable="gear_report",
             namespace=given["namespace"] or None,
             parameters=[{"output_root": _text(given["gear_out"])}],
-            additional_env=tie,
+            additional_env=environment,
             output="screen",
         )
         nodes.append(gear_report)
@@ -160,6 +161,7 @@ def _start(context: LaunchContext) -> list[Action]:
 
 
 def generate_launch_description() -> LaunchDescription:
+    """The launch arguments, and the nodes of a simulated survey."""
     arguments = [
         DeclareLaunchArgument(name, default_value=default, description=description)
         for name, (default, description) in ARGUMENTS.items()

@@ -1,5 +1,6 @@
 """Run a real vehicle: its nodes on the wall clock, disarmed. Odometry comes from the vehicle."""
 
+import json
 import os
 
 from launch import Action, LaunchContext, LaunchDescription
@@ -9,7 +10,13 @@ from launch.substitutions import LaunchConfiguration
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
-from rov_common.roles import LAUNCHER, PACKAGE_OF, VEHICLE_ROLES, parse_roles
+from rov_common.roles import (
+    FIXED_PARAMETERS_VARIABLE,
+    LAUNCHER,
+    PACKAGE_OF,
+    VEHICLE_ROLES,
+    parse_roles,
+)
 
 FLAGS = {
     "autostart": ("true", "Fly the mission once armed; false waits for a goal."),
@@ -25,12 +32,16 @@ def _on_exit(event: ProcessExited, context: LaunchContext) -> None:
 def _start(context: LaunchContext) -> list[Action]:
     given = context.launch_configurations
     without = parse_roles(given["without"])
-    parameters = {
-        **{key: ParameterValue(given[key], value_type=str) for key in ("mission", "without")},
-        **{key: ParameterValue(LaunchConfiguration(key), value_type=bool) for key in FLAGS},
+    flags = {key: ParameterValue(LaunchConfiguration(key), value_type=bool) for key in FLAGS}
+    # A dump from a simulation holds other values for all of these.
+    fixed = {
+        "mission": given["mission"],
+        "without": given["without"],
         "lockstep": False,
+        "simulated": False,
         "arming": True,
     }
+    environment = {LAUNCHER: str(os.getpid()), FIXED_PARAMETERS_VARIABLE: json.dumps(fixed)}
     files = [given["params_file"]] if given["params_file"] else []
     packages = {role: PACKAGE_OF[role] for role in sorted(VEHICLE_ROLES - without)}
     return [
@@ -38,8 +49,8 @@ def _start(context: LaunchContext) -> list[Action]:
             package=package,
             executable=role,
             namespace=given["namespace"] or None,
-            parameters=[*files, parameters],
-            additional_env={LAUNCHER: str(os.getpid())},
+            parameters=[*files, flags],
+            additional_env=environment,
             output="screen",
             on_exit=_on_exit,
         )
@@ -48,6 +59,7 @@ def _start(context: LaunchContext) -> list[Action]:
 
 
 def generate_launch_description() -> LaunchDescription:
+    """The launch arguments, and the nodes that go on a real vehicle."""
     replaceable = ", ".join(sorted(VEHICLE_ROLES))
     arguments = [
         DeclareLaunchArgument("mission", description="The mission file that was rehearsed."),

@@ -20,8 +20,12 @@ VEHICLE_ROLES = frozenset({"guidance", "controller", "allocator", "coverage"})
 #: The variable in which a launcher gives its process id. A parameter would live on in a dump.
 LAUNCHER = "ROV_LAUNCHER_PID"
 
+#: The variable in which a launcher gives, as JSON, parameters that no file may change. Among
+#: files ROS goes by the order of the sections' first appearance, so the last file need not win.
+FIXED_PARAMETERS_VARIABLE = "ROV_FIXED_PARAMETERS"
+
 #: These give no command, and answer each odometry with a receipt.
-LISTENERS = frozenset({"coverage", "recorder"})
+RECEIPT_SENDERS = frozenset({"coverage", "recorder"})
 
 
 def parse_roles(text: str) -> set[str]:

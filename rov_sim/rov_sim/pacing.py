@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Callable
 
 _MOST_CATCH_UP = 0.25  # wall seconds; a longer stall is forgiven, not raced through
 
@@ -9,7 +10,13 @@ _MOST_CATCH_UP = 0.25  # wall seconds; a longer stall is forgiven, not raced thr
 class Pacer:
     """Allows so many simulated seconds for each wall second. A factor of zero sets no limit."""
 
-    def __init__(self, real_time_factor: float, control_period: float) -> None:
+    def __init__(
+        self,
+        real_time_factor: float,
+        control_period: float,
+        clock: Callable[[], float] = time.monotonic,
+    ) -> None:
+        self._clock = clock
         self._factor = real_time_factor
         self._period = control_period
         self._start = math.inf  # the wall time of simulated time zero, set by the first call
@@ -18,7 +25,7 @@ class Pacer:
         """The simulated time that the wall clock allows, given the time reached so far."""
         if self._factor == 0:
             return math.inf
-        now = time.monotonic()
+        now = self._clock()
         on_schedule = now - simulated / self._factor
         if self._start == math.inf:
             self._start = on_schedule

@@ -1,6 +1,6 @@
 """`wrench` in; `thrusters/command`, `wrench/achieved` and `/diagnostics` out."""
 
-import time
+import math
 from typing import Any
 
 from geometry_msgs.msg import WrenchStamped
@@ -11,18 +11,27 @@ from rov_allocation.settings import AllocationSettings
 from rov_common.errors import InputError
 from rov_common.frames import NO_WRENCH, Wrench
 from rov_common.nodes import messages
-from rov_common.nodes.arming_client import LONGEST_GAP, ArmingClient
+from rov_common.nodes.arming_client import ArmingClient
 from rov_common.nodes.base import MissionNode
-from rov_common.nodes.messages import REAL_TIME, STALE_AFTER
+from rov_common.nodes.messages import STALE_AFTER
 from rov_common.nodes.process import run_node
-from rov_common.nodes.qos import ACCEPTED, OFFERED
+from rov_common.nodes.qos import BEST_EFFORT, RELIABLE
+from rov_common.nodes.timeouts import CHECK_PERIOD, HEARTBEAT_PERIOD, INPUT_TIMEOUT
 from rov_interfaces.msg import ThrusterCommand
 from rov_interfaces.srv import SetThrusterHealth
 
+_WARN_EVERY = 5.0  # wall seconds
+
 
 class AllocatorNode(MissionNode[AllocationSettings]):
+    """Turns each body wrench into thruster commands, and stops the thrusters if none is fresh."""
+
     def __init__(self, **parameters: Any) -> None:
         super().__init__("allocator", AllocationSettings, **parameters)
+        simulated = self.option(
+            "simulated", False, "The thrusters are simulated, so in lockstep no wrench times out."
+        )
+        self._is_simulated_lockstep = simulated and self.lockstep
         self._allocator = Allocator(self.settings.vehicle, **self.settings.allocator.model_dump())
         self._allocator.command(NO_WRENCH)  # compiles now, not during the first cycle
         self._diagnostics = Diagnostics(self, self._allocator)
@@ -30,72 +39,98 @@ class AllocatorNode(MissionNode[AllocationSettings]):
         self._command.header.frame_id = messages.BODY_FRAME
         self._achieved = messages.body_wrench()
         self._answered: tuple[int, Wrench] | None = None
-        self._last_stamp = self._stamp_changed_at = self._heard_at = 0
-        self._was_stale = False
+        self._last_stamp, self._is_stamp_old, self._is_stopped = 0, False, False
+        self._fresh_at = -math.inf  # the wall time of the last wrench that did not repeat a stamp
+        self._warned_at: dict[str, float] = {}
 
-        self._commands = self.create_publisher(ThrusterCommand, "thrusters/command", OFFERED)
-        self._achievements = self.create_publisher(WrenchStamped, "wrench/achieved", OFFERED)
-        self.create_subscription(WrenchStamped, "wrench", self._on_wrench, ACCEPTED)
+        self._commands = self.create_publisher(ThrusterCommand, "thrusters/command", RELIABLE)
+        self._achievements = self.create_publisher(WrenchStamped, "wrench/achieved", RELIABLE)
+        self.create_subscription(WrenchStamped, "wrench", self._on_wrench, BEST_EFFORT)
         self.create_service(SetThrusterHealth, "thrusters/set_health", self._set_health)
-        self._arming = ArmingClient(self, "allocator", lambda: self._stop(""), self._objection)
-        self.every(0.05, self._stop_if_silent)
+        self._arming = ArmingClient(self, "allocator", self._stop, self._why_not_ready)
+        if not self._is_simulated_lockstep:
+            self.every(CHECK_PERIOD, self._check_timeout)
+        self.every(HEARTBEAT_PERIOD, self._hold_neutral)
         self.every(1.0, self._diagnostics.publish)
 
     def close(self) -> None:
-        if self._arming.is_needed or (self._heard_at and not self._in_simulated_lockstep()):
-            self._stop("")
+        """Leave real thrusters at neutral."""
+        if self._arming.is_required or (self._has_wrench and not self._is_simulated_lockstep):
+            self._stop()
 
-    def _in_simulated_lockstep(self) -> bool:
-        """There, silence only means that time is standing still."""
-        return self.lockstep and bool(self.count_subscribers("lockstep/receipt"))
+    @property
+    def _has_wrench(self) -> bool:
+        return self._fresh_at > -math.inf
 
-    def _is_stale(self, stamp: int) -> bool:
-        """By the clock if the stamp is from one; else if it has stood still or gone back."""
-        if stamp > REAL_TIME:
-            return messages.is_late(stamp)
-        if stamp == self._last_stamp and stamp and not self.lockstep:
-            return time.monotonic_ns() - self._stamp_changed_at > STALE_AFTER
-        return 0 < stamp < self._last_stamp - STALE_AFTER
+    @property
+    def _has_timed_out(self) -> bool:
+        # In a simulation in lockstep, silence only means that time is standing still.
+        if self._is_simulated_lockstep and not self._arming.is_required:
+            return False
+        return self.wall_clock.now() - self._fresh_at > INPUT_TIMEOUT
 
     def _on_wrench(self, message: WrenchStamped) -> None:
         stamp, wrench = messages.nanoseconds(message.header.stamp), messages.read_wrench(message)
-        self._was_stale = is_stale = self._is_stale(stamp)
-        self._heard_at = time.monotonic_ns()
-        if stamp != self._last_stamp:
-            self._last_stamp, self._stamp_changed_at = stamp, self._heard_at
-        if not self._arming.is_granted:
+        has_gone_back = 0 < stamp < self._last_stamp - STALE_AFTER
+        self._is_stamp_old = has_gone_back or messages.is_late(stamp, self.wall_clock.unix_ns())
+        if stamp != self._last_stamp or stamp == 0:
+            self._last_stamp, self._fresh_at = stamp, self.wall_clock.now()
+        # After a stall of this node, the wrenches that queued up can come before any timer.
+        self._arming.check_heartbeat()
+        if not self._arming.may_act:
             return
-        if (stamp, wrench) == self._answered and self._in_simulated_lockstep():
+        if self._is_stamp_old or self._has_timed_out:
+            self._refuse("The wrench is stale: its stamp is over 0.5 s old, or stuck.", stamp)
+        elif self.lockstep and (stamp, wrench) == self._answered:
             self._commands.publish(self._command)
             self._achievements.publish(self._achieved)
-        elif is_stale:
-            self._answer(stamp, NO_WRENCH, "The wrench is stale: its stamp is over 0.5 s old.")
         else:
             try:
-                self._answer(stamp, wrench, "")
+                self._answer(stamp, wrench)
             except InputError:
-                self._answer(stamp, NO_WRENCH, "The wrench is not finite, or absurdly large.")
+                self._refuse("The wrench is not finite, or absurdly large.", stamp)
+            else:
+                self._answered, self._is_stopped = (stamp, wrench), False
 
-    def _silence(self) -> int:
-        return time.monotonic_ns() - self._heard_at
+    def _why_not_ready(self) -> str:
+        return "no fresh wrench is coming" if self._is_stamp_old or self._has_timed_out else ""
 
-    def _objection(self) -> str:
-        return "no fresh wrench is coming" * (
-            self._was_stale or self._silence() > LONGEST_GAP * 1e9
-        )
+    def _check_timeout(self) -> None:
+        if not self._is_stopped:
+            self._hold_neutral()
 
-    def _stop_if_silent(self) -> None:
-        if not self._arming.is_granted:
-            self._stop("")
-        elif self._heard_at and self._silence() > STALE_AFTER and not self._in_simulated_lockstep():
-            self._stop("The wrench is stale: none has come for 0.5 s.")
+    def _hold_neutral(self) -> None:
+        if not self._arming.may_act:
+            self._stop()
+        elif self._has_wrench and self._has_timed_out:
+            self._refuse(f"The wrench is stale: none has come for {INPUT_TIMEOUT} s.")
 
-    def _stop(self, fault: str) -> None:
-        """Zero thrust, stamped with the present as the last wrench's sender counts it."""
-        now = self._last_stamp + self._silence() if self._heard_at else time.time_ns()
-        self._answer(now, NO_WRENCH, fault)
+    def _refuse(self, fault: str, stamp: int | None = None) -> None:
+        self._stop(fault, stamp)
+        self._arming.disarm(self._why_not_ready() or "its wrench is not finite")
+        advice = ""
+        if self.lockstep and self._has_timed_out:
+            advice = " If a simulator is keeping time, set the parameter simulated."
+        # Each fault by itself, so that one does not hide the next.
+        if (now := self.wall_clock.now()) - self._warned_at.get(fault, -math.inf) > _WARN_EVERY:
+            self._warned_at[fault] = now
+            self.get_logger().warning(f"{fault} No thrust.{advice}")
 
-    def _answer(self, stamp: int, wrench: Wrench, fault: str) -> None:
+    def _stop(self, fault: str = "", stamp: int | None = None) -> None:
+        state = self._allocator.state
+        self._answer(self._present() if stamp is None else stamp, NO_WRENCH, fault)
+        self._answered, self._is_stopped = None, True
+        if self.lockstep and self._has_timed_out:
+            # A simulator that is only waiting passes over this command, so it must leave no trace.
+            self._allocator.state = state
+
+    def _present(self) -> int:
+        """The time now as the last wrench's sender counts it, ns."""
+        if not self._has_wrench:
+            return self.wall_clock.unix_ns()
+        return self._last_stamp + round((self.wall_clock.now() - self._fresh_at) * 1e9)
+
+    def _answer(self, stamp: int, wrench: Wrench, fault: str = "") -> None:
         command = self._allocator.command(wrench)
         message = self._command
         messages.restamp(message.header, stamp)
@@ -105,11 +140,7 @@ class AllocatorNode(MissionNode[AllocationSettings]):
 
         messages.fill_wrench(self._achieved, stamp, command.achieved)
         self._achievements.publish(self._achieved)
-        self._answered = (stamp, wrench)
-        self._diagnostics.note(command, fault)
-        if fault:
-            self.get_logger().warning(f"{fault} No thrust.", throttle_duration_sec=5)
-            self._arming.revoke("its wrench is stale or not finite")
+        self._diagnostics.record(command, fault)
 
     def _set_health(
         self, request: SetThrusterHealth.Request, response: SetThrusterHealth.Response
@@ -119,6 +150,8 @@ class AllocatorNode(MissionNode[AllocationSettings]):
         except InputError as error:
             response.message = str(error)
         else:
+            if not self._is_simulated_lockstep:
+                self._answered = None  # a sender with no stamps may repeat one wrench for ever
             response.success = True
             response.message = (
                 f"Thruster {request.name} has {100 * request.health:g} % of its thrust."
@@ -130,4 +163,5 @@ class AllocatorNode(MissionNode[AllocationSettings]):
 
 
 def main() -> None:
+    """Run the allocator node."""
     run_node(AllocatorNode)

@@ -5,22 +5,23 @@ from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.node import Node
 
 from rov_allocation.allocator import Allocator, Command
-from rov_common.nodes.qos import OFFERED
+from rov_common.nodes.qos import RELIABLE
 
 
 class Diagnostics:
-    """Each report covers every command since the last, so a brief peak is not missed."""
+    """Reports on all the commands since its last report, so that a brief peak is not missed."""
 
     def __init__(self, node: Node, allocator: Allocator) -> None:
         self._node, self._allocator = node, allocator
-        self._publisher = node.create_publisher(DiagnosticArray, "/diagnostics", OFFERED)
+        self._publisher = node.create_publisher(DiagnosticArray, "/diagnostics", RELIABLE)
         self._name = node.get_fully_qualified_name().lstrip("/")
         self._last: Command | None = None
         self._faults: list[str] = []
         self._commands = self._saturated = self._over_budget = 0
         self._at_limit = np.zeros(len(allocator.names))
 
-    def note(self, command: Command, fault: str) -> None:
+    def record(self, command: Command, fault: str) -> None:
+        """Count the allocator's newest command, and any `fault` that made it zero."""
         allocator = self._allocator
         self._last = command
         if fault and fault not in self._faults:
@@ -33,6 +34,7 @@ class Diagnostics:
             self._at_limit += (thrust > allocator.upper) | (thrust < allocator.lower)
 
     def publish(self) -> None:
+        """Publish a status for the allocator and for each thruster, and start counting afresh."""
         report = DiagnosticArray(status=[self._overall()])
         report.status += [self._thruster(index) for index in range(len(self._at_limit))]
         report.header.stamp = self._node.get_clock().now().to_msg()

@@ -1,22 +1,23 @@
 """Base classes for nodes."""
 
+import json
+import os
 from collections.abc import Callable
 from typing import Any, Generic, TypeVar
 
 from nav_msgs.msg import Odometry
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 from rcl_interfaces.msg import ParameterDescriptor
-from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 
 from rov_common.errors import InputError, suggest
 from rov_common.frames import Motion
 from rov_common.mission import MissionBase
-from rov_common.nodes.bystander import Bystander
 from rov_common.nodes.messages import has_leapt, is_finite, nanoseconds, read_motion, stamp_at
-from rov_common.nodes.qos import ACCEPTED, OFFERED
-from rov_common.roles import PACKAGE_OF, parse_roles
+from rov_common.nodes.qos import BEST_EFFORT, RELIABLE
+from rov_common.nodes.wall_clock import WallClock
+from rov_common.roles import FIXED_PARAMETERS_VARIABLE, PACKAGE_OF, parse_roles
 from rov_interfaces.msg import Receipt
 
 Settings = TypeVar("Settings", bound=MissionBase)
@@ -27,16 +28,18 @@ _LONGEST_STEP = 0.5  # s that a law is advanced at once, after a gap in the odom
 
 
 class BaseNode(Node):
-    """A node that `spin` can run. Keyword arguments set its ROS parameters."""
+    """A node that `spin` can run. Keyword arguments but `wall_clock` set its ROS parameters."""
 
-    def __init__(self, name: str, **parameters: Any) -> None:
+    def __init__(self, name: str, wall_clock: WallClock | None = None, **parameters: Any) -> None:
+        self.wall_clock = wall_clock or WallClock()
+        parameters |= json.loads(os.environ.get(FIXED_PARAMETERS_VARIABLE) or "{}")
         given = [Parameter(key, value=value) for key, value in parameters.items()]
         super().__init__(name, parameter_overrides=given)
         #: Once set, the process that spins this node ends with this status.
         self.exit_status: int | None = None
 
     def option(self, name: str, default: Value, description: str) -> Value:
-        """Declare a parameter that is read once, at the start."""
+        """Declare a read-only parameter, and return its value as the type of `default`."""
         # Typed loosely, as on a command line 320 is an integer and a folder called 2027 is too.
         descriptor = ParameterDescriptor(
             description=description, read_only=True, dynamic_typing=True
@@ -51,19 +54,19 @@ class BaseNode(Node):
 
     @property
     def given_parameters(self) -> dict[str, Parameter]:
-        """Those from the command line or a file, declared or not."""
+        """The parameters from the command line or a file, whether declared or not."""
         return dict(self._parameter_overrides)
 
     def every(self, seconds: float, callback: Callable[[], None]) -> None:
-        """A timer on the wall clock, which runs on while simulated time stands still."""
-        self.create_timer(seconds, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
+        """Call `callback` at this interval of wall time, even while simulated time stands still."""
+        self.wall_clock.create_timer(self, seconds, callback)
 
     def close(self) -> None:
-        """Called once after spinning stops, while the node can still publish."""
+        """Finish up. It is called once after spinning stops, while the node can still publish."""
 
 
 class MissionNode(BaseNode, Generic[Settings]):
-    """A node set up by a mission file."""
+    """A node whose `settings` are read from the mission file that its parameters name."""
 
     def __init__(self, name: str, schema: type[Settings], **parameters: Any) -> None:
         super().__init__(name, **parameters)
@@ -72,28 +75,24 @@ class MissionNode(BaseNode, Generic[Settings]):
         self.without = parse_roles(
             self.option("without", "", "Nodes that are left out, with commas.")
         )
-        for role in self.without - PACKAGE_OF.keys():
+        if unknown := self.without - PACKAGE_OF.keys():
+            role = min(unknown)
             raise InputError(f"without: {role!r} is not a node; {suggest(role, PACKAGE_OF)}")
         overrides = self.option("overrides", [""], "KEY=VALUE changes to the mission.")
         self.settings = schema.load(self.mission_name, [each for each in overrides if each])
 
 
 class OdometryFollower(MissionNode[Settings]):
-    """A node that acts once on each new odometry, and repeats itself if that comes again."""
-
-    #: Whether, running free, the thrusters can be commanded before it has heard an odometry.
-    is_bystander = False
+    """A node that acts once on each new odometry, and answers a repeated one as before."""
 
     def __init__(self, name: str, schema: type[Settings], **parameters: Any) -> None:
         super().__init__(name, schema, **parameters)
         #: Nanoseconds of the first and the newest odometry; the newest is negative before any.
         self.first_stamp = self.stamp = -1
-        if self.lockstep or not self.is_bystander:
-            self.create_subscription(Odometry, self.odometry_topic(), self._on_odometry, ACCEPTED)
-        else:
-            Bystander(self, self.odometry_topic(), self._on_odometry)
+        self.create_subscription(Odometry, self.odometry_topic(), self._on_odometry, BEST_EFFORT)
 
     def odometry_topic(self) -> str:
+        """The name of the odometry topic that the node follows."""
         return "odometry"
 
     def on_motion(self, motion: Motion) -> None:
@@ -105,11 +104,12 @@ class OdometryFollower(MissionNode[Settings]):
         raise NotImplementedError
 
     def seconds_since(self, stamp: int) -> float:
-        """The step to advance a law by: zero if there is no earlier stamp."""
+        """The time step from `stamp`, ns, to the newest odometry, s; zero if `stamp` < 0."""
         return min(max(self.stamp - stamp, 0) / 1e9, _LONGEST_STEP) if stamp >= 0 else 0.0
 
     @property
     def elapsed(self) -> float:
+        """Time from the first odometry to the newest by their stamps, s, without clock leaps."""
         return (self.stamp - self.first_stamp) / 1e9
 
     def _on_odometry(self, odometry: Odometry) -> None:
@@ -128,13 +128,14 @@ class OdometryFollower(MissionNode[Settings]):
             self.get_logger().warning(f"Ignoring odometry that {fault}.", throttle_duration_sec=5)
 
 
-class Receipts:
-    """Lets the simulator move on, for a node that has no other answer to give."""
+class ReceiptPublisher:
+    """Tells the simulator in lockstep that a node with no other answer has finished a stamp."""
 
     def __init__(self, node: MissionNode[Any], role: str) -> None:
         self._message = Receipt(node=role)
-        self._publisher = node.create_publisher(Receipt, "lockstep/receipt", OFFERED)
+        self._publisher = node.create_publisher(Receipt, "lockstep/receipt", RELIABLE)
 
     def send(self, stamp: int) -> None:
+        """Publish the receipt for the odometry of `stamp`, ns."""
         self._message.stamp = stamp_at(stamp)
         self._publisher.publish(self._message)

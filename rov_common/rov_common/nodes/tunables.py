@@ -34,8 +34,12 @@ def _as_floats(parameters: list[Parameter]) -> list[Parameter]:
     ]
 
 
-class Tunables(Generic[Section]):
-    """`values` starts as the mission's, except where a parameter gives another."""
+class TunableParameters(Generic[Section]):
+    """Declares a mission section's numbers as ROS parameters, and keeps them in `values`.
+
+    `values` starts as the mission's, except where a parameter gives another. `on_change` is called
+    after each change.
+    """
 
     def __init__(
         self,
@@ -48,11 +52,11 @@ class Tunables(Generic[Section]):
         self._names = [prefix + key for key, _ in values]
         given = node.given_parameters
         # ROS passes over a parameter that no one declares, which would hide a typo.
-        for name in given.keys() - self._names if prefix else ():
-            if name.startswith(prefix):
+        for name in given.keys() - self._names:
+            if prefix and name.startswith(prefix):
                 raise InputError(f"{name}: unknown parameter; {suggest(name, self._names)}")
         self.values = values
-        self.values = self._with(list(given.values()))
+        self.values = self._changed_by(list(given.values()))
 
         for (key, value), name in zip(self.values, self._names, strict=True):
             top = max(_HEADROOM * getattr(values, key) or 100.0, 2 * value)
@@ -68,7 +72,7 @@ class Tunables(Generic[Section]):
         node.add_on_set_parameters_callback(self._check)
         node.add_post_set_parameters_callback(self._apply)
 
-    def _with(self, parameters: list[Parameter]) -> Section:
+    def _changed_by(self, parameters: list[Parameter]) -> Section:
         ours = (each for each in parameters if each.name in self._names)
         changes = {each.name.removeprefix(self._prefix): each.value for each in ours}
         for key in changes:
@@ -78,13 +82,13 @@ class Tunables(Generic[Section]):
 
     def _check(self, parameters: list[Parameter]) -> SetParametersResult:
         try:
-            self._with(parameters)
+            self._changed_by(parameters)
         except InputError as error:
             return SetParametersResult(successful=False, reason=str(error))
         return SetParametersResult(successful=True)
 
     def _apply(self, parameters: list[Parameter]) -> None:
-        if (values := self._with(parameters)).model_dump() != self.values.model_dump():
+        if (values := self._changed_by(parameters)).model_dump() != self.values.model_dump():
             self.values = values
             self._on_change()
             changed = [each.to_parameter_msg() for each in parameters if each.name in self._names]

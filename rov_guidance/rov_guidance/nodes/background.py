@@ -10,6 +10,8 @@ Product = TypeVar("Product")
 
 
 class BackgroundPlanner:
+    """Runs a node's slow work on one other thread, in the order given."""
+
     def __init__(self, node: BaseNode) -> None:
         self._thread = ThreadPoolExecutor(1)
         self._jobs: list[tuple[Future[Any], Callable[[Future[Any]], None]]] = []
@@ -17,10 +19,11 @@ class BackgroundPlanner:
 
     @property
     def is_busy(self) -> bool:
+        """Whether any work has yet to be done and delivered."""
         return bool(self._jobs)
 
     def run(self, work: Callable[[], Product], then: Callable[[Future[Product]], None]) -> None:
-        """`then` is called back on the node's own thread."""
+        """Start `work` on the other thread, and pass its future to `then` on the node's own."""
         self._jobs.append((self._thread.submit(work), then))
 
     def _deliver(self) -> None:

@@ -1,13 +1,13 @@
 """`odometry` and `sonar/soundings` in; `coverage/grid` and the service `coverage/get` out."""
 
-import time
+import math
 from typing import Any
 
 from nav_msgs.msg import OccupancyGrid
 
 from rov_common.frames import AT_REST, Motion
 from rov_common.nodes.arming_client import ArmingClient
-from rov_common.nodes.base import OdometryFollower, Receipts
+from rov_common.nodes.base import OdometryFollower, ReceiptPublisher
 from rov_common.nodes.messages import nanoseconds
 from rov_common.nodes.process import run_node
 from rov_common.nodes.qos import LATCHED
@@ -23,7 +23,7 @@ _CELLS_PER_SECOND = 500_000  # a large grid is published less often
 
 
 class CoverageNode(OdometryFollower[SurveySettings]):
-    is_bystander = True
+    """Marks the ground that the sonar has seen on a grid, and gives that grid to others."""
 
     def __init__(self, **parameters: Any) -> None:
         super().__init__("coverage", SurveySettings, **parameters)
@@ -38,23 +38,30 @@ class CoverageNode(OdometryFollower[SurveySettings]):
         self._height = float(lowest) - self.settings.vehicle.size[2]
 
         self._pings = PingInbox(self, self._mark_if_complete)
-        self._receipts = Receipts(self, "coverage")
+        self._placer = self._pings.placer(self._grid)
+        self._receipts = ReceiptPublisher(self, "coverage")
         ArmingClient(self, "coverage")  # only to say that it is ready
         self._grids = self.create_publisher(OccupancyGrid, "coverage/grid", LATCHED)
         self.create_service(GetCoverage, "coverage/get", self._get)
-        self._published, self._quiet_until = -2, 0.0
+        self._published, self._quiet_until = (-2, 0), -math.inf
         self._publish_grid()
         self.every(0.5, self._publish_when_due)
 
     def on_motion(self, motion: Motion) -> None:
+        """Mark what the sonar has seen up to this odometry."""
         self._motion = motion
+        if self._placer:
+            now = self.wall_clock.now()
+            self._sweep = self._placer.add_odometry(self.stamp, motion, now, self._sweep)
         self._mark_if_complete()
 
     def on_repeat(self) -> None:
+        """Send the receipt for the newest stamp, if it has been marked."""
         if self._marked == self.stamp:
             self._receipts.send(self.stamp)
 
     def close(self) -> None:
+        """Publish the final grid."""
         self._publish_grid()
 
     def _mark_if_complete(self) -> None:
@@ -64,16 +71,17 @@ class CoverageNode(OdometryFollower[SurveySettings]):
             self.on_repeat()
 
     def _publish_when_due(self) -> None:
-        if time.monotonic() >= self._quiet_until:
+        if self.wall_clock.now() >= self._quiet_until:
             self._publish_grid()
 
     def _publish_grid(self) -> None:
-        if self._published == self._marked:
+        version = self._marked, self._placer.placed if self._placer else 0
+        if self._published == version:
             return
         coarse = self._swath.coverage_map(self._grid, self._sweep).coarsened(_LONGEST_SIDE)
         self._grids.publish(grid_message(coarse, self._marked, self._height))
-        self._published = self._marked
-        self._quiet_until = time.monotonic() + max(coarse.values.size / _CELLS_PER_SECOND, 0.9)
+        self._published = version
+        self._quiet_until = self.wall_clock.now() + max(coarse.values.size / _CELLS_PER_SECOND, 0.9)
 
     def _get(
         self, request: GetCoverage.Request, response: GetCoverage.Response
@@ -89,4 +97,5 @@ class CoverageNode(OdometryFollower[SurveySettings]):
 
 
 def main() -> None:
+    """Run the coverage node."""
     run_node(CoverageNode)

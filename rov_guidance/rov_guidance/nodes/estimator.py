@@ -11,7 +11,7 @@ from rov_common.errors import InputError
 from rov_common.nodes import messages
 from rov_common.nodes.base import MissionNode
 from rov_common.nodes.process import run_node
-from rov_common.nodes.qos import ACCEPTED, OFFERED
+from rov_common.nodes.qos import BEST_EFFORT, RELIABLE
 from rov_guidance.navigation.estimator import (
     EstimatorState,
     estimate,
@@ -27,7 +27,7 @@ from rov_interfaces.msg import SensorTick
 
 
 class EstimatorNode(MissionNode[SurveySettings]):
-    """The simulator's ticks pace it. Where there are none, as on a vehicle, the IMU does."""
+    """Estimates the odometry from the sensors, at each simulator tick or else each IMU reading."""
 
     def __init__(self, **parameters: Any) -> None:
         super().__init__("estimator", SurveySettings, **parameters)
@@ -49,18 +49,20 @@ class EstimatorNode(MissionNode[SurveySettings]):
             header=messages.world_header(0), child_frame_id=messages.BODY_FRAME
         )
         self._altitude = altitude_message(math.nan)
-        self._odometries = self.create_publisher(Odometry, "odometry", OFFERED)
-        self._altitudes = self.create_publisher(Range, "altitude", OFFERED)
+        self._odometries = self.create_publisher(Odometry, "odometry", RELIABLE)
+        self._altitudes = self.create_publisher(Range, "altitude", RELIABLE)
         for each in self._codecs:
-            self.create_subscription(each.kind, each.topic, partial(self._hear, each), ACCEPTED)
-        self.create_subscription(SensorTick, "sensors/tick", self._on_tick, ACCEPTED)
+            self.create_subscription(
+                each.kind, each.topic, partial(self._on_reading, each), BEST_EFFORT
+            )
+        self.create_subscription(SensorTick, "sensors/tick", self._on_tick, BEST_EFFORT)
 
     def _cycle_of(self, stamp: int) -> int:
         if self._origin is None:
             self._origin = stamp - stamp % self.settings.period_ns
         return round((stamp - self._origin) / self.settings.period_ns)
 
-    def _hear(self, codec: SensorCodec, message: Any) -> None:
+    def _on_reading(self, codec: SensorCodec, message: Any) -> None:
         stamp = messages.nanoseconds(message.header.stamp)
         if stamp == self._heard[codec.topic]:
             return
@@ -84,12 +86,16 @@ class EstimatorNode(MissionNode[SurveySettings]):
     def _answer_tick(self) -> None:
         if not self._tick:
             return
-        stamp, period = messages.nanoseconds(self._tick.stamp), self.settings.period_ns
-        for codec in self._codecs if self.lockstep else ():
-            sampled = stamp - int(self._suite.delay[codec.sensor]) * period
-            if SENSORS[codec.sensor] in self._tick.sensors and self._heard[codec.topic] < sampled:
-                return
-        self._advance(self._cycle_of(stamp))
+        stamp = messages.nanoseconds(self._tick.stamp)
+        if not self.lockstep or self._has_readings(stamp, self._tick.sensors):
+            self._advance(self._cycle_of(stamp))
+
+    def _has_readings(self, stamp: int, sensors: list[str]) -> bool:
+        for codec in self._codecs:
+            sampled = stamp - int(self._suite.delay[codec.sensor]) * self.settings.period_ns
+            if SENSORS[codec.sensor] in sensors and self._heard[codec.topic] < sampled:
+                return False
+        return True
 
     def _advance(self, cycle: int) -> None:
         if cycle <= self._state.cycle:
@@ -110,4 +116,5 @@ class EstimatorNode(MissionNode[SurveySettings]):
 
 
 def main() -> None:
+    """Run the estimator node."""
     run_node(EstimatorNode)

@@ -24,6 +24,8 @@ ANGLE_KP, ANGLE_KD = 150.0, 80.0
 
 
 class ExampleController(Node):
+    """A PID controller that answers each odometry and setpoint with a body wrench, N and N m."""
+
     def __init__(self) -> None:
         super().__init__("example_controller")
         self._odometry: Odometry | None = None
@@ -77,6 +79,7 @@ class ExampleController(Node):
 
 
 def main() -> None:
+    """Run the example controller until Ctrl-C."""
     stay_on_loopback()
     rclpy.init()
     with suppress(KeyboardInterrupt, ExternalShutdownException):

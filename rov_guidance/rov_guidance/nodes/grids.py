@@ -13,6 +13,7 @@ from rov_guidance.coverage.swath import Swath
 
 
 def grid_message(coverage: CoverageMap, time_ns: int, z: float = 0.0) -> OccupancyGrid:
+    """A coverage map as a grid in the world frame, stamped in ns and drawn at height `z`, m."""
     message = OccupancyGrid(header=messages.world_header(max(time_ns, 0)))
     info = message.info
     info.resolution = coverage.resolution
@@ -24,7 +25,10 @@ def grid_message(coverage: CoverageMap, time_ns: int, z: float = 0.0) -> Occupan
 
 
 def read_grid(message: OccupancyGrid, swath: Swath) -> CoverageMap:
-    """Where the message has only rounded the mission's heading and resolution, those are used."""
+    """The coverage map in a grid message.
+
+    Where the message has only rounded the mission's heading and resolution, those are used.
+    """
     expected = math.remainder(swath.extent.heading, math.tau), swath.resolution
     info, origin = message.info, message.info.origin
     turned = 2 * math.atan2(origin.orientation.z, origin.orientation.w)

@@ -1,7 +1,6 @@
 """`odometry` in; `setpoint`, the plan and `survey/status` out."""
 
 import math
-import time
 from concurrent.futures import Future
 from functools import partial
 from typing import Any
@@ -15,9 +14,9 @@ from rov_common.nodes.arming_client import ArmingClient
 from rov_common.nodes.base import OdometryFollower
 from rov_common.nodes.messages import STALE_AFTER, nanoseconds, restamp, thinned_path, world_header
 from rov_common.nodes.process import run_node
-from rov_common.nodes.qos import LATCHED, OFFERED
+from rov_common.nodes.qos import LATCHED, RELIABLE
 from rov_common.nodes.stamped_input import StampedInput
-from rov_common.nodes.tunables import Tunables
+from rov_common.nodes.tunables import TunableParameters
 from rov_common.outcome import Outcome
 from rov_guidance.control.settings import GuidanceGains
 from rov_guidance.coverage.coverage_map import CoverageMap
@@ -27,7 +26,7 @@ from rov_guidance.guidance.teleop import Sticks, Teleop
 from rov_guidance.nodes.background import BackgroundPlanner
 from rov_guidance.nodes.coverage_client import CoverageClient
 from rov_guidance.nodes.joystick import Joystick
-from rov_guidance.nodes.operations import Operations
+from rov_guidance.nodes.operations import OperatorServices
 from rov_guidance.nodes.sensor_codecs import read_altitude
 from rov_guidance.nodes.status import read_outcome, status_message
 from rov_guidance.planner.plan import Plan
@@ -39,7 +38,7 @@ _MOST_PLAN_POSES = 10_000
 
 
 class GuidanceNode(OdometryFollower[SurveySettings]):
-    is_bystander = True
+    """Flies the survey: answers each odometry with a setpoint, and plans infill and goals."""
 
     def __init__(self, **parameters: Any) -> None:
         super().__init__("guidance", SurveySettings, **parameters)
@@ -49,15 +48,15 @@ class GuidanceNode(OdometryFollower[SurveySettings]):
         self.survey = survey = Survey(setup, autostart and not teleop)
         self._steering = setup.route.steering
         gains = GuidanceGains(lookahead=setup.tuning.lookahead)
-        self._gains = Tunables(self, "", gains, self._retune)
+        self._gains = TunableParameters(self, "", gains, self._retune)
         self._retune()
         self._teleop, self._joystick = Teleop(setup), Joystick(self) if teleop else None
-        self._arming = ArmingClient(self, "guidance", self._teleop.release, self._objection)
-        self._interlock = setup.build_interlock() if self._arming.is_needed else None
+        self._arming = ArmingClient(self, "guidance", self._teleop.release, self._why_not_ready)
+        self._interlock = setup.build_interlock() if self._arming.is_required else None
         self._background = BackgroundPlanner(self)
         # Compiles now, not during the first cycle.
         guide(self._steering, survey.legs, survey.orders, survey.state, AT_REST, math.nan, 0.0)
-        self._motion, self._guided = AT_REST, -1
+        self._motion, self._guided_stamp = AT_REST, -1
         self._altitude = None
         if self.settings.follows_altimeter:
             source = "estimator" if self.settings.navigation else "simulator"
@@ -65,36 +64,37 @@ class GuidanceNode(OdometryFollower[SurveySettings]):
             self._altitude = StampedInput(self, Range, "altitude", awaited, self._guide_if_ready)
 
         self._setpoint = Setpoint(header=world_header(0))
-        self._setpoints = self.create_publisher(Setpoint, "setpoint", OFFERED)
+        self._setpoints = self.create_publisher(Setpoint, "setpoint", RELIABLE)
         self._statuses = self.create_publisher(Status, "survey/status", LATCHED)
         self._plans = self.create_publisher(Path, "plan", LATCHED)
         self._routes = self.create_publisher(Route, "survey/route", LATCHED)
         self._published_plan: Plan | None = None
         self._coverage_client = CoverageClient(self, setup.swath, self._on_coverage)
-        self._operations = Operations(self, survey, self._background, self._announce)
+        self._operations = OperatorServices(self, survey, self._background, self._announce)
         for topic in ("simulator/status", "survey/status"):
             self.create_subscription(Status, topic, self._on_status, LATCHED)
         self._announce()
         self.every(0.2, self._report)
 
     def on_motion(self, motion: Motion) -> None:
+        """Keep the motion, and publish a setpoint once any altitude for it has come."""
         self._motion = motion
         self._guide_if_ready()
 
     def _guide_if_ready(self) -> None:
         survey, altimeter, altitude = self.survey, self._altitude, math.nan
-        if self._guided == self.stamp or (altimeter and not altimeter.is_ready(self.stamp)):
+        if self._guided_stamp == self.stamp or (altimeter and not altimeter.is_ready(self.stamp)):
             return
         if altimeter and altimeter.message and altimeter.stamp >= self.stamp - STALE_AFTER:
             altitude = read_altitude(altimeter.message)
-        dt, self._guided = self.seconds_since(self._guided), self.stamp
+        dt, self._guided_stamp = self.seconds_since(self._guided_stamp), self.stamp
         before, motion = (survey.stage, survey.outcome), self._motion
         if self._interlock:
             # Safety will disarm too, but by then a wild position would have ended some legs.
-            self._interlock.hear(motion, now := time.monotonic())
+            self._interlock.update(motion, now := self.wall_clock.now())
             if self._interlock.fault(now):
-                self._arming.revoke("its odometry is out of bounds")
-        if not self._arming.is_granted:
+                self._arming.disarm("its odometry is out of bounds")
+        if not self._arming.may_act:
             survey.idle(motion, self.elapsed)
             setpoint = self._teleop.follow(Sticks(), motion, dt)
             self._teleop.release()
@@ -114,16 +114,19 @@ class GuidanceNode(OdometryFollower[SurveySettings]):
             self._announce()
         self.on_repeat()
 
-    def _objection(self) -> str:
-        if self._guided < 0:
+    def _why_not_ready(self) -> str:
+        if self._guided_stamp < 0:
             return "no odometry is coming"
-        return "" if self._arming.is_granted else self.survey.obstacle()
+        return "" if self._arming.may_act else self.survey.obstacle()
 
     def _retune(self) -> None:
         self._steering = self._steering._replace(lookahead=self._gains.values.lookahead)
 
     def on_repeat(self) -> None:
-        """In lockstep, silence stops time on exactly this stamp: to plan infill, and at the end."""
+        """Publish the setpoint for the newest stamp, if the survey has one to give.
+
+        In lockstep, silence stops time on exactly this stamp: to plan infill, and at the end.
+        """
         survey = self.survey
         is_assessing = survey.running and survey.stage is Stage.ASSESSING
         if is_assessing and not self._background.is_busy:
@@ -132,10 +135,11 @@ class GuidanceNode(OdometryFollower[SurveySettings]):
             answers = survey.running and not is_assessing
         else:
             answers = survey.running or survey.outcome is Outcome.COMPLETED
-        if answers and self._guided == self.stamp:
+        if answers and self._guided_stamp == self.stamp:
             self._setpoints.publish(self._setpoint)
 
     def close(self) -> None:
+        """Take down the `survey` action."""
         self._operations.close()
 
     def _on_coverage(self, coverage: CoverageMap | None) -> None:
@@ -180,4 +184,5 @@ class GuidanceNode(OdometryFollower[SurveySettings]):
 
 
 def main() -> None:
+    """Run the guidance node."""
     run_node(GuidanceNode)

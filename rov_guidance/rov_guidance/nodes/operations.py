@@ -28,7 +28,9 @@ def _area_of(goal: SurveyAction.Goal) -> shapely.Polygon | None:
     return local_outline(_corners(goal.boundary), [_corners(h) for h in goal.holes]).area.geoms[0]
 
 
-class Operations:
+class OperatorServices:
+    """Serves the `survey` action, `survey/pause` and `survey/resume` for the guidance node."""
+
     def __init__(
         self,
         node: Node,
@@ -46,10 +48,11 @@ class Operations:
             node.create_service(Trigger, f"survey/{name}", partial(self._trigger, act))
 
     def close(self) -> None:
+        """Destroy the action server."""
         self._server.destroy()
 
     def report(self) -> None:
-        """Call this regularly. It gives the goal its feedback, and ends it when that is due."""
+        """Give the goal its feedback, or end it if it is over. Call this regularly."""
         if not self._goal:
             return
         goal, survey = self._goal[0], self._survey

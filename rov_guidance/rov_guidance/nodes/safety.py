@@ -1,18 +1,16 @@
 """`odometry` in; the service `arm`, and the heartbeat `arming`, out."""
 
-import time
 from typing import Any
 
 import numpy as np
 from nav_msgs.msg import Odometry
 from std_srvs.srv import SetBool
 
-from rov_common.nodes.arming_client import BEAT, SILENCE
 from rov_common.nodes.base import MissionNode
-from rov_common.nodes.bystander import Bystander
 from rov_common.nodes.messages import has_leapt, is_finite, is_late, nanoseconds, read_motion
 from rov_common.nodes.process import run_node
-from rov_common.nodes.qos import ACCEPTED, LATCHED, OFFERED
+from rov_common.nodes.qos import BEST_EFFORT, LATCHED, RELIABLE
+from rov_common.nodes.timeouts import CHECK_PERIOD, HEARTBEAT_PERIOD, HEARTBEAT_TIMEOUT
 from rov_common.outcome import Outcome
 from rov_common.roles import VEHICLE_ROLES
 from rov_guidance.nodes.status import read_outcome
@@ -20,29 +18,32 @@ from rov_guidance.settings import SurveySettings
 from rov_guidance.setup import Setup
 from rov_interfaces.msg import Arming, Readiness, Route, Status
 
-_WATCH = 0.02  # wall seconds between checks
 # Coverage gives no command and can be busy with a large grid, so it only has to have started.
 _NEEDED_THROUGHOUT = VEHICLE_ROLES - {"coverage"}
 
 
 class SafetyNode(MissionNode[SurveySettings]):
+    """Arms a real vehicle on request, and disarms it if its odometry or one of its nodes fails."""
+
     def __init__(self, **parameters: Any) -> None:
         super().__init__("safety", SurveySettings, **parameters)
         self._interlock = Setup(self.settings).build_interlock()
-        #: When each node last spoke, and what it had against acting.
-        self._nodes = dict.fromkeys(sorted(VEHICLE_ROLES - self.without), (0.0, "it is starting"))
+        self._roles = sorted(VEHICLE_ROLES - self.without)
+        #: The wall time at which each node last spoke, and why it was not ready.
+        self._readiness: dict[str, tuple[float, str]] = {}
         self._stamp, self._ending = -1, ""
-        self._armings = self.create_publisher(Arming, "arming", OFFERED)
-        Bystander(self, "odometry", self._on_odometry)
-        self.create_subscription(Readiness, "arming/ready", self._on_ready, ACCEPTED)
+        self._armings = self.create_publisher(Arming, "arming", RELIABLE)
+        self.create_subscription(Odometry, "odometry", self._on_odometry, BEST_EFFORT)
+        self.create_subscription(Readiness, "arming/ready", self._on_ready, BEST_EFFORT)
         self.create_subscription(Route, "survey/route", self._on_route, LATCHED)
         self.create_subscription(Status, "survey/status", self._on_status, LATCHED)
         self.create_service(SetBool, "arm", self._on_arm)
-        self.every(_WATCH, self._watch)
-        self.every(BEAT, self._publish)
+        self.every(CHECK_PERIOD, self._disarm_on_fault)
+        self.every(HEARTBEAT_PERIOD, self._publish)
         self.get_logger().info("Disarmed. Call the service arm to start.")
 
     def close(self) -> None:
+        """Disarm the vehicle."""
         self._disarm("The safety node has stopped.")
 
     def _on_odometry(self, odometry: Odometry) -> None:
@@ -52,16 +53,16 @@ class SafetyNode(MissionNode[SurveySettings]):
             fault = "The odometry's clock leapt."
         elif stamp <= self._stamp and is_finite(motion):
             return
-        if is_late(stamp):
+        if is_late(stamp, self.wall_clock.unix_ns()):
             fault = "The odometry is stale: its stamp is over 0.5 s behind this machine's clock."
         self._stamp = stamp
-        self._interlock.hear(motion, time.monotonic(), fault)
-        self._watch()
+        self._interlock.update(motion, self.wall_clock.now(), fault)
+        self._disarm_on_fault()
 
     def _on_ready(self, readiness: Readiness) -> None:
-        if readiness.node in self._nodes:
-            self._nodes[readiness.node] = time.monotonic(), readiness.reason
-            self._watch()
+        if readiness.node in self._roles:
+            self._readiness[readiness.node] = self.wall_clock.now(), readiness.reason
+            self._disarm_on_fault()
 
     def _on_route(self, route: Route) -> None:
         points = np.column_stack([route.x, route.y]) if len(route.x) == len(route.y) else ()
@@ -69,20 +70,31 @@ class SafetyNode(MissionNode[SurveySettings]):
             self._interlock.allow_route(np.asarray(points))
 
     def _on_status(self, status: Status) -> None:
-        has_failed = read_outcome(status) not in (None, Outcome.COMPLETED)
-        self._ending = f"The survey has ended as {status.outcome}." * has_failed
+        if read_outcome(status) in (None, Outcome.COMPLETED):
+            self._ending = ""
+        else:
+            self._ending = f"The survey has ended as {status.outcome}."
+            self._disarm_on_fault()
+
+    def _why_not_ready(self, role: str, now: float) -> str:
+        if role not in self._readiness:
+            return "it is starting"
+        if role not in _NEEDED_THROUGHOUT:
+            return ""
+        heard_at, reason = self._readiness[role]
+        return "it is silent" if now - heard_at > HEARTBEAT_TIMEOUT else reason
 
     def _fault(self) -> str:
-        now = time.monotonic()
+        now = self.wall_clock.now()
         unready = [
-            f"{role} ({reason or 'it is silent'})"
-            for role, (at, reason) in self._nodes.items()
-            if not at or (role in _NEEDED_THROUGHOUT and (reason or now - at > SILENCE))
+            f"{role} ({reason})"
+            for role in self._roles
+            if (reason := self._why_not_ready(role, now))
         ]
         waiting = f"Not ready: {', '.join(unready)}." if unready else ""
         return self._interlock.fault(now) or self._ending or waiting
 
-    def _watch(self) -> None:
+    def _disarm_on_fault(self) -> None:
         if self._interlock.is_armed and (fault := self._fault()):
             self._disarm(fault)
 
@@ -110,4 +122,5 @@ class SafetyNode(MissionNode[SurveySettings]):
 
 
 def main() -> None:
+    """Run the safety node."""
     run_node(SafetyNode)

@@ -20,7 +20,7 @@ _UNMEASURED = 1e6  # a variance
 
 
 class SensorCodec(NamedTuple):
-    """A topic, and the channels that it carries."""
+    """A sensor's topic, the channels `first` to `end` that it carries, and their conversions."""
 
     topic: str
     kind: Any
@@ -92,18 +92,20 @@ def _unless_absent(values: Sequence[float], covariance: Sequence[float]) -> Sequ
 
 
 def altitude_message(altitude: float, time_ns: int = 0) -> Range:
+    """A height above the seabed, m, as a message in the body frame, stamped in ns."""
     message = Range(radiation_type=Range.ULTRASOUND, max_range=math.inf, range=altitude)
     message.header.stamp, message.header.frame_id = messages.stamp_at(time_ns), messages.BODY_FRAME
     return message
 
 
 def read_altitude(message: Range) -> float:
-    """NaN outside the sensor's own limits, if it states any."""
+    """A message's height above the seabed, m; NaN outside any limits that the sensor states."""
     within = message.min_range <= message.range <= (message.max_range or math.inf)
     return float(message.range) if within and 0 < message.range < math.inf else math.nan
 
 
 def sensor_codecs(water_density: float) -> list[SensorCodec]:
+    """The codec of each sensor topic. `water_density`, kg/m³, turns depth into pressure."""
     per_metre = water_density * GRAVITY
 
     def pressure(values: list[float], variances: list[float]) -> FluidPressure:

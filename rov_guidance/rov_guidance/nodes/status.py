@@ -1,16 +1,17 @@
-"""A run's standing as a message."""
+"""Between a run's status and its message."""
 
 from rov_common.nodes.messages import world_header
 from rov_common.outcome import Outcome, RunStatus
 from rov_interfaces.msg import Status
 
 
-def status_message(standing: RunStatus, time_ns: int) -> Status:
+def status_message(status: RunStatus, time_ns: int) -> Status:
+    """A run's outcome, message and progress as a message, stamped in ns."""
     return Status(
         header=world_header(time_ns),
-        outcome=standing.outcome.value,
-        message=standing.message,
-        progress=standing.progress,
+        outcome=status.outcome.value,
+        message=status.message,
+        progress=status.progress,
     )
 
 

@@ -10,7 +10,7 @@ from rov_interfaces.msg import ThrusterCommand
 
 
 def read_thrust(node: Node, command: ThrusterCommand, names: list[str]) -> Array:
-    """(n,) newtons in the vehicle's order. A command that cannot be used gives none."""
+    """A command's (n,) thrusts, N, in the order of `names`; zeros and a warning if unusable."""
     given = command.names or names
     if len(command.thrust) != len(names) or (given != names and sorted(given) != sorted(names)):
         fault = f"needs one thrust for each of {', '.join(names)}"

@@ -20,13 +20,13 @@ from rov_sim.scoring.result import Result
 
 
 class Graph(ExitStack):
-    """The nodes live for the length of a `with` block. They talk over DDS, as they do apart."""
+    """A survey's nodes for the length of a `with` block. They talk over DDS, as they do apart."""
 
     def __init__(
         self, mission: str, overrides: Sequence[str], out: Path | None, simulator: dict[str, Any]
     ) -> None:
         super().__init__()
-        self._shared = {"mission": mission, "overrides": [*overrides, ""]}
+        self._shared = {"mission": mission, "overrides": [*overrides, ""], "simulated": True}
         self._out, self._simulator = str(out or ""), simulator
 
     def __enter__(self) -> Self:
@@ -52,6 +52,7 @@ class Graph(ExitStack):
 
     @property
     def folder(self) -> Path:
+        """The run folder that the recorder writes."""
         return self._recorder.folder
 
     def fly(self, interrupted: Event, show_progress: Callable[[float], None]) -> None:
@@ -59,4 +60,5 @@ class Graph(ExitStack):
         spin(self._nodes, interrupted, lambda: show_progress(self._guidance.survey.progress))
 
     def result(self) -> Result:
+        """The recorder's result of the run so far."""
         return self._recorder.result()

@@ -12,13 +12,14 @@ from rcl_interfaces.msg import ParameterEvent
 from rov_common.errors import RovError, UnwrittenError
 from rov_common.frames import AT_REST, Motion
 from rov_common.nodes import tunables
-from rov_common.nodes.base import OdometryFollower, Receipts
+from rov_common.nodes.base import OdometryFollower, ReceiptPublisher
 from rov_common.nodes.messages import nanoseconds, thinned_path
 from rov_common.nodes.process import run_node
 from rov_common.nodes.qos import LATCHED
 from rov_common.outcome import RunStatus
 from rov_guidance.coverage.coverage_map import CoverageMap
 from rov_guidance.coverage.sweep import NO_SOUNDINGS
+from rov_guidance.nodes.soundings import PingInbox
 from rov_guidance.nodes.status import read_outcome
 from rov_guidance.planner.plan import Plan
 from rov_interfaces.msg import Route, Status
@@ -26,7 +27,7 @@ from rov_interfaces.srv import GetSurveyReport
 from rov_sim.mission import Mission
 from rov_sim.nodes.options import declare_exit_when_done
 from rov_sim.nodes.restarts import RestartMonitor
-from rov_sim.nodes.samples import Samples
+from rov_sim.nodes.samples import SampleCollector
 from rov_sim.output.journal import TrackJournal
 from rov_sim.output.retuning import TUNABLE_KEYS, Change, gain_of, with_gain
 from rov_sim.output.run_folder import finish_run, start_run, write_run
@@ -39,6 +40,8 @@ _MOST_ROWS_THINNED = 20_000  # bounds the work of each publication
 
 
 class RecorderNode(OdometryFollower[Mission]):
+    """Scores a run from its topics, and writes the run folder."""
+
     def __init__(self, **parameters: Any) -> None:
         super().__init__("recorder", Mission, **parameters)
         self._scenario = scenario = Scenario(self.settings).flyable()
@@ -60,7 +63,8 @@ class RecorderNode(OdometryFollower[Mission]):
             Gauges(),
             NO_SOUNDINGS,
         )
-        score_sample(blank_scoresheet(scenario, 0.0), Score(), 0.0, *sample)
+        scratch = blank_scoresheet(scenario, 0.0)
+        track_so_far(scratch, score_sample(scratch, Score(), 0.0, *sample)._replace(time=1.0))
         self._changes: list[Change] = []
         self._infill_at = math.inf
         self._scored = self._published = -1
@@ -69,46 +73,70 @@ class RecorderNode(OdometryFollower[Mission]):
         self._unwritten: UnwrittenError | None = None
         self._journal, self._restarts = TrackJournal(self.folder), RestartMonitor(self)
 
-        self._samples = Samples(self, self._score_if_complete)
+        self._pings = PingInbox(self, self._score_if_complete)
+        self._placer = self._pings.placer(self._sheet.grid)
+        self._believed_placer = None
+        if self.settings.navigation:
+            self._believed_placer = self._pings.placer(self._sheet.believed_grid)
+        self._samples = SampleCollector(
+            self, self._pings, self._score_if_complete, self._on_believed
+        )
         for topic in ("simulator/status", "survey/status"):
             self.create_subscription(Status, topic, self._on_status, LATCHED)
         self.create_subscription(ParameterEvent, tunables.TOPIC, self._on_tuning, tunables.HISTORY)
         self.create_subscription(Route, "survey/route", self._on_route, LATCHED)
-        self._receipts = Receipts(self, "recorder")
+        self._receipts = ReceiptPublisher(self, "recorder")
         self._tracks = self.create_publisher(PathMessage, "track", LATCHED)
         self.create_service(GetSurveyReport, "survey/report", self._report)
         self.every(1.0, self._publish_track)
-        self.every(1.0, self._safeguard)
+        self.every(1.0, self._extend_journal)
         self.every(10.0, self._log_progress)
 
     def odometry_topic(self) -> str:
+        """The topic of the true motion, which is `odometry/truth` if a simulator gives one."""
         has_truth = self.settings.navigation and "simulator" not in self.without
         return "odometry/truth" if has_truth else "odometry"
 
     def result(self) -> Result:
+        """The result of the run so far. It cannot pass if a node was restarted."""
         run = self._sheet, self._score, self._status, self._plan, self._before_infill
         result = summarise(self._scenario, self._flown, *run)
-        if breaks := self._restarts.breaks:
-            warnings = [*breaks, *result.summary.warnings]
+        if restarts := self._restarts.warnings:
+            warnings = [*restarts, *result.summary.warnings]
             return replace(result, summary=replace(result.summary, passed=False, warnings=warnings))
         return result
 
     def on_motion(self, motion: Motion) -> None:
+        """Keep the true motion, and score it once all that goes with it has come."""
         self._motion = motion
         if self.stamp == self.first_stamp:
             self._restarts.check()
+        if self._placer and self._status.running:
+            now = self.wall_clock.now()
+            sweep = self._placer.add_odometry(self.stamp, motion, now, self._score.sweep)
+            self._score = self._score._replace(sweep=sweep)
+        if "simulator" in self.without:  # there is then no truth but what the vehicle believes
+            self._on_believed(self.stamp, motion)
         self._score_if_complete()
 
     def on_repeat(self) -> None:
+        """Send the receipt for the newest stamp, if it has been scored."""
         if self._scored == self.stamp:
             self._receipts.send(self.stamp)
 
     def close(self) -> None:
+        """Write an unfinished run as cancelled. UnwrittenError if the folder was not written."""
         if self._status.running:
             self._status.cancel()
             self._finish()
         if self._unwritten:
             raise self._unwritten
+
+    def _on_believed(self, stamp: int, motion: Motion) -> None:
+        if self._believed_placer and self._status.running:
+            now, sweep = self.wall_clock.now(), self._score.believed_sweep
+            sweep = self._believed_placer.add_odometry(stamp, motion, now, sweep)
+            self._score = self._score._replace(believed_sweep=sweep)
 
     def _on_tuning(self, event: ParameterEvent) -> None:
         """The nodes' own parameters win over the mission, and the folder must say so."""
@@ -165,6 +193,7 @@ class RecorderNode(OdometryFollower[Mission]):
                 self.exit_status = 0 if passed else 1
 
     def _finish(self) -> bool:
+        self._pings.stop_placing()
         self._restarts.check()
         self._publish_track()  # first, as it rewrites the last row, which the result shares
         result = self.result()
@@ -184,7 +213,7 @@ class RecorderNode(OdometryFollower[Mission]):
         log.info(f"Run folder: {self.folder}")
         return summary.passed
 
-    def _safeguard(self) -> None:
+    def _extend_journal(self) -> None:
         if self._status.running and self._score.samples:
             self._restarts.check()
             try:
@@ -226,4 +255,5 @@ class RecorderNode(OdometryFollower[Mission]):
 
 
 def main() -> None:
+    """Run the recorder node."""
     run_node(RecorderNode)

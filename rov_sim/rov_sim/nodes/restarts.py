@@ -14,7 +14,7 @@ _SOURCES = {
 
 
 class RestartMonitor:
-    """It goes by the publishers' identities, and so knows users' own nodes too."""
+    """Finds restarted nodes by their publishers' identities, and so knows users' own nodes too."""
 
     def __init__(self, recorder: OdometryFollower[Any]) -> None:
         self._node = recorder
@@ -22,11 +22,12 @@ class RestartMonitor:
         self._found: dict[str, str] = {}
 
     @property
-    def breaks(self) -> list[str]:
+    def warnings(self) -> list[str]:
+        """A sentence for each restart found so far, any of which keeps the run from passing."""
         return list(self._found.values())
 
     def check(self) -> None:
-        """Call this regularly."""
+        """Look for new publishers and for a missed start. Call this regularly."""
         node = self._node
         if node.first_stamp > 0 and "simulator" not in node.without:
             self._note("recorder", f"The recorder missed the first {node.first_stamp / 1e9:.1f} s")

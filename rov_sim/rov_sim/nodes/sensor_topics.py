@@ -6,7 +6,7 @@ from typing import Any
 from rclpy.node import Node
 
 from rov_common.nodes import messages
-from rov_common.nodes.qos import OFFERED
+from rov_common.nodes.qos import RELIABLE
 from rov_guidance.navigation.suite import SENSORS
 from rov_guidance.nodes.sensor_codecs import sensor_codecs
 from rov_interfaces.msg import SensorTick
@@ -20,10 +20,10 @@ class SensorTopics:
     def __init__(self, node: Node, sensors: Sensors, mission: Mission) -> None:
         self._sensors, self._period = sensors, mission.period_ns
         self._publishers = [
-            (codec, node.create_publisher(codec.kind, codec.topic, OFFERED))
+            (codec, node.create_publisher(codec.kind, codec.topic, RELIABLE))
             for codec in sensor_codecs(mission.water_density)
         ]
-        self._ticks = node.create_publisher(SensorTick, "sensors/tick", OFFERED)
+        self._ticks = node.create_publisher(SensorTick, "sensors/tick", RELIABLE)
         self._variances = (sensors.suite.noise**2).tolist()
         self._outbox: list[tuple[Any, Any]] = []
         self._packed = -1

@@ -10,9 +10,9 @@ from rov_common.errors import InputError
 from rov_common.nodes.base import MissionNode
 from rov_common.nodes.messages import STALE_AFTER, nanoseconds
 from rov_common.nodes.process import run_node
-from rov_common.nodes.qos import ACCEPTED, LATCHED
+from rov_common.nodes.qos import BEST_EFFORT, LATCHED
 from rov_common.outcome import Outcome, RunStatus
-from rov_common.roles import LISTENERS
+from rov_common.roles import RECEIPT_SENDERS
 from rov_guidance.nodes.status import read_outcome, status_message
 from rov_interfaces.msg import Receipt, Status, ThrusterCommand
 from rov_sim.cycle import SteppedCycle
@@ -31,6 +31,8 @@ _RETRY = 0.1  # wall seconds after which a missing answer is asked for again
 
 
 class SimulatorNode(MissionNode[Mission]):
+    """Steps the simulated vehicle by the thruster commands, in lockstep or on the wall clock."""
+
     def __init__(self, **parameters: Any) -> None:
         super().__init__("simulator", Mission, **parameters)
         mission = self.settings
@@ -50,12 +52,13 @@ class SimulatorNode(MissionNode[Mission]):
             "controller",
             "allocator",
         }
-        self._answerers = (LISTENERS - without) | ({"allocator"} if has_chain else set())
+        self._answerers = (RECEIPT_SENDERS - without) | ({"allocator"} if has_chain else set())
         self._awaited = set(self._answerers)
         self._time = self._time_at_last_retry = self._command_time = 0
         self._cycle, self._status = SteppedCycle(scenario, mission.seed, time_limit), RunStatus()
         self._names, self._thrust = mission.vehicle.thruster_names, self._cycle.rig.thrust
-        self._pacer, self._watchdog = Pacer(factor, mission.control_period), Watchdog(self)
+        self._pacer = Pacer(factor, mission.control_period, self.wall_clock.now)
+        self._watchdog = Watchdog(self)
         self._topics: list[StateTopics | SensorTopics] = [StateTopics(self, self._cycle, mission)]
         if mission.navigation:
             self._topics.append(SensorTopics(self, self._cycle.rig.sensors, mission))
@@ -68,8 +71,10 @@ class SimulatorNode(MissionNode[Mission]):
         self.create_publisher(MarkerArray, "markers", LATCHED).publish(scene_markers(scenario))
         self._statuses = self.create_publisher(Status, "simulator/status", LATCHED)
         self._statuses.publish(status_message(self._status, 0))
-        self.create_subscription(ThrusterCommand, "thrusters/command", self._on_command, ACCEPTED)
-        self.create_subscription(Receipt, "lockstep/receipt", self._on_receipt, ACCEPTED)
+        self.create_subscription(
+            ThrusterCommand, "thrusters/command", self._on_command, BEST_EFFORT
+        )
+        self.create_subscription(Receipt, "lockstep/receipt", self._on_receipt, BEST_EFFORT)
         self.create_subscription(Status, "survey/status", self._on_survey_status, LATCHED)
         self._publish()
         self.every(_RETRY, self._retry)
@@ -77,6 +82,7 @@ class SimulatorNode(MissionNode[Mission]):
             self.every(min(max(mission.control_period / factor, 0.001), _RETRY), self._step_if_due)
 
     def close(self) -> None:
+        """Close MuJoCo's viewer, if it is open."""
         self._close_viewer()
 
     def _open_viewer(self, scenario: Scenario) -> None:
@@ -89,7 +95,8 @@ class SimulatorNode(MissionNode[Mission]):
 
     def _on_command(self, command: ThrusterCommand) -> None:
         stamp = nanoseconds(command.header.stamp)
-        if self.lockstep and stamp != self._time:
+        # In lockstep only the first answer counts. Later ones may be an allocator timing out.
+        if self.lockstep and (stamp != self._time or "allocator" not in self._awaited):
             return
         self._thrust[:] = read_thrust(self, command, self._names)
         # A command with no stamp, or one from another clock, is as old as its arrival.
@@ -141,27 +148,28 @@ class SimulatorNode(MissionNode[Mission]):
 
     def _pass_on_faults(self) -> None:
         if news := self._cycle.health_news(self._cycle.now):
-            self._health_client.news |= news
-            self._health_client.tell()
+            self._health_client.pending |= news
+            self._health_client.send()
 
     def _publish(self) -> None:
         """In lockstep, our allocator hears of a known fault before it is asked for thrust."""
-        if not (self._health_client.news and self.lockstep and "allocator" not in self.without):
+        if not (self._health_client.pending and self.lockstep and "allocator" not in self.without):
             for topics in self._topics:
                 topics.publish(self._time)
 
     def _retry(self) -> None:
-        self._health_client.tell()
+        self._health_client.send()
         if self._time == self._time_at_last_retry and (self._awaited or self._halted):
             self._publish()
         self._time_at_last_retry = self._time
 
         # After the outcome no command is owed, but the listeners still need the last odometry.
-        owed = self._awaited if self._status.running else self._awaited & LISTENERS
-        self._watchdog.check(self._time, owed, bool(self._health_client.news))
+        owed = self._awaited if self._status.running else self._awaited & RECEIPT_SENDERS
+        self._watchdog.check(self._time, owed, bool(self._health_client.pending))
         if self._exit_when_done and not self._status.running and not owed:
             self.exit_status = self._status.outcome.exit_status
 
 
 def main() -> None:
+    """Run the simulator node."""
     run_node(SimulatorNode)

@@ -1,19 +1,18 @@
 """The topics on which the simulator publishes the plant's state."""
 
 import math
-import time
 
 import numpy as np
 from geometry_msgs.msg import TransformStamped
 from nav_msgs.msg import Odometry
-from rclpy.node import Node
 from rclpy.qos import QoSProfile
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import BatteryState, PointCloud2, Range
 from tf2_msgs.msg import TFMessage
 
 from rov_common.nodes import messages
-from rov_common.nodes.qos import OFFERED
+from rov_common.nodes.base import BaseNode
+from rov_common.nodes.qos import RELIABLE
 from rov_guidance.nodes import soundings
 from rov_guidance.nodes.sensor_codecs import altitude_message
 from rov_interfaces.msg import TetherState, ThrusterState
@@ -28,7 +27,7 @@ _DISPLAY_INTERVAL = 0.008
 class StateTopics:
     """Publishes what a cycle observed: odometry, soundings, gauges, altitude, clock and frames."""
 
-    def __init__(self, node: Node, cycle: SteppedCycle, mission: Mission) -> None:
+    def __init__(self, node: BaseNode, cycle: SteppedCycle, mission: Mission) -> None:
         plant = self._plant = cycle.plant
         self._cycle, self._fan = cycle, cycle.rig.fan
         self._cloud, self._points = soundings.empty_cloud(len(self._fan.soundings))
@@ -38,19 +37,19 @@ class StateTopics:
         self._thrusters = ThrusterState(thrust=plant.thrusters.thrust.tolist())
         self._thrusters.header.frame_id = body
         self._thrust = np.frombuffer(self._thrusters.thrust)
-        self._displayed_at = 0.0
+        self._wall_clock, self._displayed_at = node.wall_clock, -math.inf
 
         topic = "odometry/truth" if mission.navigation else "odometry"
-        self._odometries = node.create_publisher(Odometry, topic, OFFERED)
-        self._tethers = mission.tether and node.create_publisher(TetherState, "tether", OFFERED)
+        self._odometries = node.create_publisher(Odometry, topic, RELIABLE)
+        self._tethers = mission.tether and node.create_publisher(TetherState, "tether", RELIABLE)
         self._batteries = mission.battery and node.create_publisher(
-            BatteryState, "battery", OFFERED
+            BatteryState, "battery", RELIABLE
         )
         is_exact = cycle.rig.has_altimeter
-        self._altitudes = is_exact and node.create_publisher(Range, "altitude", OFFERED)
-        self._thruster_states = node.create_publisher(ThrusterState, "thrusters/state", OFFERED)
-        self._clouds = node.create_publisher(PointCloud2, soundings.TOPIC, OFFERED)
-        self._clocks = node.create_publisher(Clock, "/clock", OFFERED)
+        self._altitudes = is_exact and node.create_publisher(Range, "altitude", RELIABLE)
+        self._thruster_states = node.create_publisher(ThrusterState, "thrusters/state", RELIABLE)
+        self._clouds = node.create_publisher(PointCloud2, soundings.TOPIC, RELIABLE)
+        self._clocks = node.create_publisher(Clock, "/clock", RELIABLE)
         self._transforms = node.create_publisher(TFMessage, "/tf", QoSProfile(depth=100))
 
     def publish(self, time_ns: int) -> None:
@@ -61,8 +60,8 @@ class StateTopics:
         messages.fill_motion(self._odometry, motion)
         self._thrust[:] = self._plant.thrusters.thrust
 
-        if time.monotonic() - self._displayed_at >= _DISPLAY_INTERVAL:
-            self._displayed_at = time.monotonic()
+        if (now := self._wall_clock.now()) - self._displayed_at >= _DISPLAY_INTERVAL:
+            self._displayed_at = now
             messages.fill_vector(self._transform.transform.translation, motion.position)
             messages.fill_quaternion(self._transform.transform.rotation, motion.orientation)
             self._clocks.publish(Clock(clock=stamp))
