@@ -2,10 +2,11 @@ import numpy as np
 import pytest
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from geometry_msgs.msg import WrenchStamped
+from live_graph import LiveGraph
 from rclpy.duration import Duration
 
 from rov_common import load_vehicle
-from rov_interfaces.msg import ThrusterCommand
+from rov_interfaces.msg import Receipt, ThrusterCommand
 from rov_interfaces.srv import SetThrusterHealth
 
 pytestmark = pytest.mark.live
@@ -20,15 +21,17 @@ class Bench:
         self.achieved = graph.listen(WrenchStamped, "wrench/achieved")
         self.reports = graph.listen(DiagnosticArray, "/diagnostics")
         self.wrenches = graph.node.create_publisher(WrenchStamped, "wrench", 10)
+        graph.listen(Receipt, "lockstep/receipt")  # as a bag recorder would
         graph.start("basic", only=["allocator"], overrides=["vehicle=bluerov2_heavy"])
-        graph.until(lambda: self.send(0.0) and self.commands and self.achieved)
+        probing = graph.node.create_timer(0.02, lambda: self.send(0.0))
+        graph.until(lambda: self.commands and self.achieved)
+        probing.cancel()
 
     def send(self, surge, age=0.0):
         message = WrenchStamped()
         message.header.stamp = (self.graph.node.get_clock().now() - Duration(seconds=age)).to_msg()
         message.wrench.force.x = surge
         self.wrenches.publish(message)
-        self.graph.pause(0.02)
         return message.header.stamp
 
     def ask(self, surge, age=0.0):
@@ -48,9 +51,23 @@ class Bench:
         return self.graph.until(statuses)[0]
 
 
+@pytest.fixture(scope="module")
+def shared_bench(tmp_path_factory):
+    with LiveGraph(tmp_path_factory.mktemp("allocator")) as graph:
+        yield Bench(graph)
+
+
 @pytest.fixture
-def bench(graph):
-    return Bench(graph)
+def bench(shared_bench):
+    shared_bench.reports.clear()
+    yield shared_bench
+    for name in ("front_left", "rear_left"):
+        shared_bench.graph.call(SetThrusterHealth, "thrusters/set_health", name=name, health=1.0)
+
+
+@pytest.fixture
+def graph(bench):
+    return bench.graph
 
 
 def test_a_failed_thruster_is_taken_over_and_diagnosed(bench, graph):
