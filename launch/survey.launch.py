@@ -21,7 +21,13 @@ from launch.events.process import ProcessExited
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
-from rov_common.roles import LAUNCHER, PACKAGE_OF, SURVEY_PACKAGE_OF, parse_roles
+from rov_common.roles import (
+    LAUNCHER,
+    PACKAGE_OF,
+    SHARED_MEMORY_VARIABLE,
+    SURVEY_PACKAGE_OF,
+    parse_roles,
+)
 from rov_sim.namespace import claim_namespace
 
 ARGUMENTS = {
@@ -83,6 +89,8 @@ def _nodes(given: dict[str, str], has_navigation: bool) -> list[Action]:
     exit_when_done = _flag(given, "exit_when_done")
 
     environment = {LAUNCHER: str(os.getpid())}
+    if _flag(given, "lockstep") and "simulator" not in without:
+        environment[SHARED_MEMORY_VARIABLE] = "1"
     # A node passes over a parameter that it has no use for.
     shared: dict[str, Any] = {name: _text(given[name]) for name in ("mission", "without")}
     shared |= {name: _flag(given, name) for name in ("lockstep", "autostart", "teleop")}

@@ -24,6 +24,9 @@ LAUNCHER = "ROV_LAUNCHER_PID"
 #: files ROS goes by the order of the sections' first appearance, so the last file need not win.
 FIXED_PARAMETERS_VARIABLE = "ROV_FIXED_PARAMETERS"
 
+#: The variable that a launcher sets to 1 if time waits for the nodes, so that DDS may stall them.
+SHARED_MEMORY_VARIABLE = "ROV_SHARED_MEMORY"
+
 #: These give no command, and answer each odometry with a receipt.
 RECEIPT_SENDERS = frozenset({"coverage", "recorder"})
 

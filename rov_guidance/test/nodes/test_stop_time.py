@@ -208,6 +208,7 @@ def test_three_odometries_lost_in_a_row_do_not_disarm(vehicle):
     for arrange in phases(2):
         vehicle.start_moving()
         arrange(vehicle.graph)
+        vehicle.graph.run(PERIOD)  # a new phase can itself delay one
         fates = iter([False] * 3)
         vehicle.graph.tamper["odometry"] = lambda each, fates=fates: next(fates, each) or None
         vehicle.graph.run(6 * PERIOD)
