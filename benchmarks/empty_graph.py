@@ -16,7 +16,7 @@ from sensor_msgs.msg import BatteryState, FluidPressure, Imu, Range
 
 from rov_common import load_vehicle
 from rov_common.nodes.loopback import stay_on_loopback
-from rov_common.nodes.qos import ACCEPTED, OFFERED
+from rov_common.nodes.qos import BEST_EFFORT, RELIABLE
 from rov_interfaces.msg import (
     Receipt,
     SensorTick,
@@ -78,7 +78,7 @@ _ANSWERS = 3  # a command and two receipts
 
 def _sender(node: Any, topic: str) -> Callable[[], None]:
     publisher, message = (
-        node.create_publisher(type(MESSAGES[topic]), topic, OFFERED),
+        node.create_publisher(type(MESSAGES[topic]), topic, RELIABLE),
         MESSAGES[topic],
     )
     return lambda: publisher.publish(message)
@@ -93,7 +93,7 @@ def empty_node(name: str, wiring: Wiring) -> Any:
             for send in senders:
                 send()
 
-        node.create_subscription(type(MESSAGES[topic]), topic, answer, ACCEPTED)
+        node.create_subscription(type(MESSAGES[topic]), topic, answer, BEST_EFFORT)
     return node
 
 
@@ -129,7 +129,7 @@ def time_empty_cycle(has_sensors: bool, cycles: int = 5000, warm_up: int = 200) 
             step()
 
     for topic in ("thrusters/command", "lockstep/receipt"):
-        simulator.create_subscription(type(MESSAGES[topic]), topic, on_answer, ACCEPTED)
+        simulator.create_subscription(type(MESSAGES[topic]), topic, on_answer, BEST_EFFORT)
     nodes = [simulator, *(empty_node(name, wiring) for name, wiring in roles.items())]
     for node in nodes:
         executor.add_node(node)

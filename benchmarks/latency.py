@@ -16,7 +16,7 @@ from rclpy.task import Future
 from std_srvs.srv import SetBool
 
 from rov_common.nodes.messages import nanoseconds, stamp_at
-from rov_common.nodes.qos import ACCEPTED, OFFERED
+from rov_common.nodes.qos import BEST_EFFORT, RELIABLE
 from rov_common.roles import VEHICLE_ROLES
 from rov_interfaces.msg import ThrusterCommand
 
@@ -47,7 +47,7 @@ def round_trips(
         if len(trips) == WARM_UP + SAMPLES and not done.done():
             done.set_result(None)
 
-    node.create_subscription(kind, topic, hear, ACCEPTED)
+    node.create_subscription(kind, topic, hear, BEST_EFFORT)
     node.create_timer(1 / RATE, tick)
     executor.add_node(node)
     while not done.done():
@@ -58,7 +58,7 @@ def round_trips(
 
 def time_empty_nodes() -> np.ndarray:
     with running([[sys.executable, __file__, role] for role in ON_A_VEHICLE]) as (node, _):
-        publisher, odometry = node.create_publisher(Odometry, "odometry", OFFERED), Odometry()
+        publisher, odometry = node.create_publisher(Odometry, "odometry", RELIABLE), Odometry()
 
         def send() -> float:
             start = time.perf_counter()
@@ -74,7 +74,7 @@ def time_vehicle() -> np.ndarray:
         node_command(role, lockstep=False, arming=True) for role in (*VEHICLE_ROLES, "safety")
     ]
     with running(commands) as (node, _):
-        publisher, odometry = node.create_publisher(Odometry, "odometry", OFFERED), Odometry()
+        publisher, odometry = node.create_publisher(Odometry, "odometry", RELIABLE), Odometry()
         arm, noise, is_moving = (
             node.create_client(SetBool, "arm"),
             np.random.default_rng(0),
