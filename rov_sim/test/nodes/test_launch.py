@@ -10,12 +10,14 @@ import signal
 import subprocess
 from pathlib import Path
 
+import yaml
 from ament_index_python import get_package_share_path
 from launch import LaunchDescription
 from launch.actions import IncludeLaunchDescription, RegisterEventHandler
 from launch.event_handlers import OnProcessStart
 from live_graph import PATIENCE, read_summary
 from nav_msgs.msg import Odometry
+from rcl_interfaces.srv import GetParameters
 from std_srvs.srv import SetBool
 
 from rov_interfaces.srv import GetSurveyReport, RunGearReport
@@ -164,3 +166,40 @@ def test_a_mission_with_navigation_gets_an_estimator(graph, small_mission):
     assert launched.returncode == 0, launched.stdout
     expected = fly(Mission.load(small_mission)).summary.position_error_peak_m
     assert read_summary(graph.out)["position_error_peak_m"] == expected > 0
+
+
+def allocators(graph, *names):
+    values = graph.call(GetParameters, "allocator/get_parameters", names=names).values
+    return [each.bool_value for each in values]
+
+
+@launch_pytest.fixture(params=["", "simulator"])
+def allocator_with_and_without_a_simulator(graph, request):
+    graph.has_simulator = not request.param
+    without = f"{request.param},guidance,controller,coverage,recorder,gear_report"
+    return survey(graph, without=without)
+
+
+@pytest.mark.launch(fixture=allocator_with_and_without_a_simulator)
+def test_the_allocator_is_told_whether_it_is_simulated(graph):
+    assert allocators(graph, "simulated") == [graph.has_simulator]
+
+
+@launch_pytest.fixture
+def vehicle_given_a_simulations_dump(graph):
+    dump = {"simulated": True, "lockstep": True, "arming": False}
+    sections = ("/**", f"{graph.namespace}/allocator")
+    file = graph.folder / "dump.yaml"
+    file.write_text(
+        yaml.dump({each: {"ros__parameters": dict(dump)} for each in sections}, sort_keys=False)
+    )
+    pairs = {"mission": "basic", "namespace": graph.namespace, "params_file": str(file)}
+    pairs["without"] = "guidance,controller,coverage"
+    launch = get_package_share_path("rov_guidance") / "launch" / "vehicle.launch.py"
+    vehicle = IncludeLaunchDescription(str(launch), launch_arguments=pairs.items())
+    return LaunchDescription([vehicle, launch_pytest.actions.ReadyToTest()])
+
+
+@pytest.mark.launch(fixture=vehicle_given_a_simulations_dump)
+def test_a_dump_from_a_simulation_cannot_make_a_vehicle_simulated(graph):
+    assert allocators(graph, "simulated", "lockstep", "arming") == [False, False, True]
