@@ -141,6 +141,17 @@ def large_law(function: Function) -> Function:
     return _compile(function, inline=False)
 
 
+def specialised(function: Function, *examples: object) -> Function:
+    """Compile a law now for arguments of the examples' types, and give it for use on only those.
+
+    Its calls skip Numba's search for a version, which for nested tuples takes longer than most
+    laws do. Nothing then checks an array's type or layout, so each must be like its example.
+    """
+    if not isinstance(function, _Law):  # compilation is switched off
+        return function
+    return cast(Function, function.compile(tuple(map(numba.typeof, examples))))
+
+
 def announce_compilation(say: Callable[[str], object]) -> None:
     """Have `say` called once if a law is not in the cache, so that the pause is explained."""
 

@@ -14,10 +14,9 @@ from numba import types
 from numba.core.datamodel import default_manager
 from numba.extending import NativeValue, intrinsic, models, register_model, unbox
 
-from rov_common.compiled import law
+from rov_common.compiled import law, specialised
 
 Record = TypeVar("Record")
-Returned = TypeVar("Returned")
 
 
 class Pinned(Generic[Record]):
@@ -48,13 +47,9 @@ class Pinned(Generic[Record]):
         self._owner = record  # keeps its arrays alive
 
 
-def bind(function: Callable[..., Returned], *pinned: Pinned[Any], integers: int = 0) -> Any:
-    """A law with its first arguments fixed, which is then called with so many integers.
-
-    This skips Numba's search for the version to call, which takes longer than a control cycle.
-    """
-    signature = (*(each._numba_type_ for each in pinned), *[types.int64] * integers)
-    return partial(function.compile(signature), *pinned)  # type: ignore[attr-defined]
+def bind(function: Callable[..., Any], *pinned: Pinned[Any], integers: int = 0) -> Any:
+    """A law with these records as its first arguments, to be called with so many integers."""
+    return partial(specialised(function, *pinned, *[0] * integers), *pinned)
 
 
 class Pointer(types.Type):

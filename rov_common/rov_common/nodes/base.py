@@ -14,7 +14,7 @@ from rclpy.parameter import Parameter
 from rov_common.errors import InputError, suggest
 from rov_common.frames import Motion
 from rov_common.mission import MissionBase
-from rov_common.nodes.messages import has_leapt, is_finite, nanoseconds, read_motion, stamp_at
+from rov_common.nodes.messages import has_leapt, is_finite, nanoseconds, read_motion, set_time
 from rov_common.nodes.qos import BEST_EFFORT, RELIABLE
 from rov_common.nodes.wall_clock import WallClock
 from rov_common.roles import FIXED_PARAMETERS_VARIABLE, PACKAGE_OF, parse_roles
@@ -137,5 +137,5 @@ class ReceiptPublisher:
 
     def send(self, stamp: int) -> None:
         """Publish the receipt for the odometry of `stamp`, ns."""
-        self._message.stamp = stamp_at(stamp)
+        set_time(self._message.stamp, stamp)
         self._publisher.publish(self._message)

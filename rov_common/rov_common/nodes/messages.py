@@ -43,9 +43,14 @@ def stamp_at(time_ns: int) -> Time:
     return Time(sec=seconds, nanosec=rest)
 
 
+def set_time(stamp: Time, time_ns: int) -> None:
+    """Set a ROS time to whole nanoseconds in place, as making a message costs more than a law."""
+    stamp.sec, stamp.nanosec = divmod(time_ns, 1_000_000_000)
+
+
 def restamp(header: Header, time_ns: int) -> None:
-    """Set a header's stamp, ns, in place, as making a message costs more than a law does."""
-    header.stamp.sec, header.stamp.nanosec = divmod(time_ns, 1_000_000_000)
+    """Set a header's stamp, ns, in place."""
+    set_time(header.stamp, time_ns)
 
 
 def world_header(time_ns: int) -> Header:

@@ -67,6 +67,7 @@ class Survey(RunStatus):
         #: All that has been planned so far. `legs` are those of its last piece.
         self.plan = setup.plan.outbound
         self.legs, self.state = build_legs(self.plan.points, setup.route.pace), GuidanceState()
+        self._length = route_length(self.legs)
         self._orders, self.stage = Orders(), Stage.SURVEYING
         #: Of a task, once it is done.
         self.task_coverage = math.nan
@@ -110,7 +111,7 @@ class Survey(RunStatus):
         self.check_time(elapsed, self.timeout)
         if not self.running:
             return
-        length = self._flown_before + route_length(self.legs)
+        length = self._flown_before + self._length
         self.progress = min((self._flown_before + state.distance) / length, 1.0)
         if state.has_arrived and self._rejoin:
             self._rejoin, self.state = None, state._replace(has_arrived=False)
@@ -259,11 +260,12 @@ class Survey(RunStatus):
         self.end(Outcome.COMPLETED, "The whole route was flown.")
 
     def _append(self, piece: Plan, stage: Stage) -> None:
-        self._flown_before += route_length(self.legs)
+        self._flown_before += self._length
         self.plan, self.legs = (
             joined(self.plan, piece),
             build_legs(piece.points, self._setup.route.pace),
         )
+        self._length = route_length(self.legs)
         self.state = self.state._replace(leg=0, distance=0.0, speed=0.0)
         self.stage, self._orders, self._is_cut = stage, Orders(), False
 

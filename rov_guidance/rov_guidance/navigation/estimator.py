@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from rov_common.arrays import Array
 from rov_common.compiled import large_law, law
 from rov_common.frames import Motion, to_body, to_world, wrap, yaw_of
-from rov_common.vectors import UP, ZERO, Vec3, dot, store, subtract, triple
+from rov_common.vectors import UP, ZERO, Vec3, dot, scale, store, subtract, triple
 from rov_common.vehicle.hull import GRAVITY
 from rov_guidance.navigation.bed import Bed, bed_height, sounded
 from rov_guidance.navigation.kalman import (
@@ -45,6 +45,7 @@ from rov_guidance.navigation.suite import (
 )
 
 _AXES = ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0), UP)
+_POSE_ERRORS = (*range(PLACE, PLACE + 3), *range(TURN, TURN + 3))
 _LEEWAY = 0.5  # s by which a reading may be later or earlier than its delay says
 _LEAST_NOISE = 1e-4  # so that a perfect sensor leaves the covariance regular
 # What a manoeuvre can change while the IMU is silent, in rad/s and m/s².
@@ -216,15 +217,30 @@ def estimate(
     return EstimatorState(cycle, bed), motion, altitude
 
 
-def odometry_covariances(estimator: Estimator, cycle: int, motion: Motion) -> tuple[Array, Array]:
-    """The (6, 6) covariances of the pose and of the twist at `cycle`, in SI units.
+@large_law
+def fill_covariances(
+    estimator: Estimator, cycle: int, motion: Motion, pose: Array, twist: Array
+) -> None:
+    """Fill the (6, 6) covariances of the pose and of the twist at `cycle`, in SI units.
 
     They are in the order of ROS: world position and attitude, then body velocity and spin.
     """
-    suite, covariance = estimator.suite, estimator.covariances[cycle % len(estimator.tape)]
-    pose = np.r_[PLACE : PLACE + 3, TURN : TURN + 3]
-    twist = np.zeros((6, STATES))
-    twist[:3, SPEED : SPEED + 3] = [to_world(motion.orientation, axis) for axis in _AXES]
-    twist[3:, BIAS + SPIN : BIAS + SPIN + 3] = -np.eye(3)
-    sample = np.diag([0.0, 0.0, 0.0, *suite.noise[SPIN : SPIN + 3] ** 2])
-    return covariance[np.ix_(pose, pose)], twist @ covariance @ twist.T + sample
+    covariance = estimator.covariances[cycle % len(estimator.tape)]
+    for i in range(6):
+        row, row_way = _twist_error(i, motion)
+        for j in range(6):
+            column, column_way = _twist_error(j, motion)
+            twist[i, j] = 0.0
+            for k in range(3):
+                twist[i, j] += row_way[k] * dot(triple(covariance[row + k], column), column_way)
+            pose[i, j] = covariance[_POSE_ERRORS[i], _POSE_ERRORS[j]]
+    for axis in range(3):
+        twist[3 + axis, 3 + axis] += estimator.suite.noise[SPIN + axis] ** 2
+
+
+@law
+def _twist_error(index: int, motion: Motion) -> tuple[int, Vec3]:
+    """The block of the state that one part of the twist's error lies in, and its way in that."""
+    if index < 3:
+        return SPEED, to_world(motion.orientation, _AXES[index])
+    return BIAS + SPIN, scale(_AXES[index - 3], -1.0)

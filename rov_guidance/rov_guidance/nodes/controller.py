@@ -1,10 +1,12 @@
 """`odometry`, `setpoint` and `wrench/achieved` in; `wrench` and `current/estimate` out."""
 
 import math
+from operator import attrgetter
 from typing import Any
 
 from geometry_msgs.msg import Vector3Stamped, WrenchStamped
 
+from rov_common.compiled import specialised
 from rov_common.frames import AT_REST, NO_WRENCH, Motion
 from rov_common.nodes import messages
 from rov_common.nodes.arming_client import ArmingClient
@@ -18,6 +20,8 @@ from rov_guidance.guidance.los import Setpoint
 from rov_guidance.settings import SurveySettings
 from rov_guidance.setup import Setup
 from rov_interfaces.msg import Setpoint as SetpointMessage
+
+_SETPOINT_FIELDS = attrgetter(*Setpoint._fields)
 
 
 class ControllerNode(OdometryFollower[SurveySettings]):
@@ -35,8 +39,9 @@ class ControllerNode(OdometryFollower[SurveySettings]):
         self._setpoint, self._achieved = Setpoint(), NO_WRENCH
         self._inputs = self._motion, self._setpoint  # of the last answer
         self._setpoint_stamp = self._achieved_stamp = self._answered_stamp = -1
-        # Compiles now, not during the first cycle.
-        control(self._controller, self._state, self._motion, self._setpoint, self._achieved, 0.0)
+        self._control = specialised(
+            control, self._controller, self._state, *self._inputs, self._achieved, 0.0
+        )
 
         self._wrench = messages.body_wrench()
         self._wrenches = self.create_publisher(WrenchStamped, "wrench", RELIABLE)
@@ -74,7 +79,7 @@ class ControllerNode(OdometryFollower[SurveySettings]):
             self._wrenches.publish(self._wrench)
 
     def _on_setpoint(self, message: SetpointMessage) -> None:
-        setpoint = Setpoint._make(getattr(message, field) for field in Setpoint._fields)
+        setpoint = Setpoint._make(_SETPOINT_FIELDS(message))
         if not math.isfinite(sum(setpoint)):
             self.get_logger().warning("Ignoring a non-finite setpoint.", throttle_duration_sec=5)
             return
@@ -111,7 +116,9 @@ class ControllerNode(OdometryFollower[SurveySettings]):
         else:
             state, dt = ControlState(), 0.0
         self._inputs = self._motion, self._setpoint
-        self._state, wrench = control(self._controller, state, *self._inputs, self._achieved, dt)
+        self._state, wrench = self._control(
+            self._controller, state, *self._inputs, self._achieved, dt
+        )
         wrench = wrench if is_armed else NO_WRENCH
         self._answered_stamp = self.stamp
         messages.fill_wrench(self._wrench, self.stamp, wrench)

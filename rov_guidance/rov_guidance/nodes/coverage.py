@@ -5,6 +5,7 @@ from typing import Any
 
 from nav_msgs.msg import OccupancyGrid
 
+from rov_common.compiled import specialised
 from rov_common.frames import AT_REST, Motion
 from rov_common.nodes.arming_client import ArmingClient
 from rov_common.nodes.base import OdometryFollower, ReceiptPublisher
@@ -31,8 +32,8 @@ class CoverageNode(OdometryFollower[SurveySettings]):
         site, self._swath = setup.site, setup.swath
         self._grid, self._sweep = self._swath.empty_grid(), Sweep()
         self._motion, self._marked = AT_REST, -1
-        scratch = self._swath.empty_grid()
-        finish(scratch, cover(scratch, self._sweep, AT_REST, NO_SOUNDINGS))  # compiles now
+        self._cover = specialised(cover, self._grid, self._sweep, AT_REST, NO_SOUNDINGS)
+        finish(self._grid, self._sweep)  # compiles now, and marks nothing
         # Under the keel, where rviz shows it beneath vehicle and track.
         lowest = site.flying_depth(site.seabed_heights).min()
         self._height = float(lowest) - self.settings.vehicle.size[2]
@@ -66,7 +67,7 @@ class CoverageNode(OdometryFollower[SurveySettings]):
 
     def _mark_if_complete(self) -> None:
         if self._marked != self.stamp and (soundings := self._pings.take(self.stamp)) is not None:
-            self._sweep = cover(self._grid, self._sweep, self._motion, soundings)
+            self._sweep = self._cover(self._grid, self._sweep, self._motion, soundings)
             self._marked = self.stamp
             self.on_repeat()
 

@@ -4,9 +4,11 @@ import math
 from functools import partial
 from typing import Any
 
+import numpy as np
 from nav_msgs.msg import Odometry
 from sensor_msgs.msg import Range
 
+from rov_common.compiled import specialised
 from rov_common.errors import InputError
 from rov_common.nodes import messages
 from rov_common.nodes.base import MissionNode
@@ -15,8 +17,8 @@ from rov_common.nodes.qos import BEST_EFFORT, RELIABLE
 from rov_guidance.navigation.estimator import (
     EstimatorState,
     estimate,
+    fill_covariances,
     new_estimator,
-    odometry_covariances,
     take,
 )
 from rov_guidance.navigation.suite import IMU, SENSORS, no_readings
@@ -37,11 +39,14 @@ class EstimatorNode(MissionNode[SurveySettings]):
         start = Setup(settings).route.start
         self._suite = settings.navigation.suite(settings.control_period)
         self._estimator, self._state = new_estimator(self._suite, start), EstimatorState()
-        self._readings, scratch = no_readings(), new_estimator(self._suite, start)
-        take(scratch, -1, 0, self._readings, 0, 0)  # these compile now
-        odometry_covariances(scratch, 0, estimate(scratch, self._state, 0)[1])
-
+        self._readings, square = no_readings(), np.zeros((6, 6))
+        self._take = specialised(take, self._estimator, 0, 0, self._readings, 0, 0)
+        self._estimate = specialised(estimate, self._estimator, self._state, 0)
+        self._fill_covariances = specialised(
+            fill_covariances, self._estimator, 0, start, square, square
+        )
         self._codecs = sensor_codecs(settings.water_density)
+        self._delays = (self._suite.delay * settings.period_ns).tolist()  # ns
         self._heard = {codec.topic: -1 for codec in self._codecs}
         self._tick: SensorTick | None = None
         self._origin: int | None = None  # the stamp of cycle 0
@@ -71,7 +76,7 @@ class EstimatorNode(MissionNode[SurveySettings]):
         if math.isfinite(sum(values)):
             self._readings[codec.first : codec.end] = values
             channels = self._readings, codec.first, codec.end
-            take(self._estimator, self._state.cycle, cycle, *channels)
+            self._take(self._estimator, self._state.cycle, cycle, *channels)
         if self._tick:
             self._answer_tick()
         elif codec.sensor == IMU and not (self.lockstep and "simulator" not in self.without):
@@ -91,23 +96,26 @@ class EstimatorNode(MissionNode[SurveySettings]):
             self._advance(self._cycle_of(stamp))
 
     def _has_readings(self, stamp: int, sensors: list[str]) -> bool:
-        for codec in self._codecs:
-            sampled = stamp - int(self._suite.delay[codec.sensor]) * self.settings.period_ns
-            if SENSORS[codec.sensor] in sensors and self._heard[codec.topic] < sampled:
-                return False
-        return True
+        return all(
+            self._heard[codec.topic] >= stamp - self._delays[codec.sensor]
+            for codec in self._codecs
+            if SENSORS[codec.sensor] in sensors
+        )
 
     def _advance(self, cycle: int) -> None:
         if cycle <= self._state.cycle:
             return
-        self._state, motion, altitude = estimate(self._estimator, self._state, cycle)
+        self._state, motion, altitude = self._estimate(self._estimator, self._state, cycle)
         odometry = self._odometry
-        stamp = messages.stamp_at((self._origin or 0) + cycle * self.settings.period_ns)
-        odometry.header.stamp = self._altitude.header.stamp = stamp
+        messages.restamp(odometry.header, (self._origin or 0) + cycle * self.settings.period_ns)
+        self._altitude.header.stamp = odometry.header.stamp
         self._altitude.range = altitude
         messages.fill_motion(odometry, motion)
-        pose, twist = odometry_covariances(self._estimator, cycle, motion)
-        odometry.pose.covariance[:], odometry.twist.covariance[:] = pose.ravel(), twist.ravel()
+        pose, twist = (
+            odometry.pose.covariance.reshape(6, 6),
+            odometry.twist.covariance.reshape(6, 6),
+        )
+        self._fill_covariances(self._estimator, cycle, motion, pose, twist)
         self._publish()
 
     def _publish(self) -> None:

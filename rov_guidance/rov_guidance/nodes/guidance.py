@@ -9,6 +9,7 @@ import numpy as np
 from nav_msgs.msg import Path
 from sensor_msgs.msg import Range
 
+from rov_common.compiled import specialised
 from rov_common.frames import AT_REST, Motion
 from rov_common.nodes.arming_client import ArmingClient
 from rov_common.nodes.base import OdometryFollower
@@ -54,8 +55,9 @@ class GuidanceNode(OdometryFollower[SurveySettings]):
         self._arming = ArmingClient(self, "guidance", self._teleop.release, self._why_not_ready)
         self._interlock = setup.build_interlock() if self._arming.is_required else None
         self._background = BackgroundPlanner(self)
-        # Compiles now, not during the first cycle.
-        guide(self._steering, survey.legs, survey.orders, survey.state, AT_REST, math.nan, 0.0)
+        self._guide = specialised(
+            guide, self._steering, survey.legs, survey.orders, survey.state, AT_REST, math.nan, 0.0
+        )
         self._motion, self._guided_stamp = AT_REST, -1
         self._altitude = None
         if self.settings.follows_altimeter:
@@ -102,7 +104,7 @@ class GuidanceNode(OdometryFollower[SurveySettings]):
             survey.idle(motion, self.elapsed)
             setpoint = self._teleop.follow(self._joystick.sticks, motion, dt)
         else:
-            state, setpoint = guide(
+            state, setpoint = self._guide(
                 self._steering, survey.legs, survey.orders, survey.state, motion, altitude, dt
             )
             survey.update(state, self.elapsed)

@@ -46,7 +46,7 @@ def read_cloud(cloud: PointCloud2) -> Soundings:
         "itemsize": cloud.point_step,
     }
     points: Any = np.frombuffer(cloud.data, np.dtype(layout), cloud.width * cloud.height)  # type: ignore[call-overload]
-    return np.column_stack([points[name] for name in "xyz"]).astype(np.float32)
+    return np.column_stack([points[name] for name in "xyz"]).astype(np.float32, order="C")
 
 
 class PingInbox:

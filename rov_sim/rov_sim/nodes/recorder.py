@@ -9,6 +9,7 @@ import numpy as np
 from nav_msgs.msg import Path as PathMessage
 from rcl_interfaces.msg import ParameterEvent
 
+from rov_common.compiled import specialised
 from rov_common.errors import RovError, UnwrittenError
 from rov_common.frames import AT_REST, Motion
 from rov_common.nodes import tunables
@@ -27,7 +28,7 @@ from rov_interfaces.srv import GetSurveyReport
 from rov_sim.mission import Mission
 from rov_sim.nodes.options import declare_exit_when_done
 from rov_sim.nodes.restarts import RestartMonitor
-from rov_sim.nodes.samples import SampleCollector
+from rov_sim.nodes.samples import Sample, SampleCollector
 from rov_sim.output.journal import TrackJournal
 from rov_sim.output.retuning import TUNABLE_KEYS, Change, gain_of, with_gain
 from rov_sim.output.run_folder import finish_run, start_run, write_run
@@ -55,16 +56,13 @@ class RecorderNode(OdometryFollower[Mission]):
         self._plan = scenario.plan.outbound
         self._before_infill: CoverageMap | None = None
         self._motion = AT_REST
-        # Compiles now, not during the first cycle.
-        sample = (
-            AT_REST,
-            AT_REST,
+        thrust, scratch = (
             np.zeros(len(self.settings.vehicle.thrusters)),
-            Gauges(),
-            NO_SOUNDINGS,
+            blank_scoresheet(scenario, 0.0),
         )
-        scratch = blank_scoresheet(scenario, 0.0)
-        track_so_far(scratch, score_sample(scratch, Score(), 0.0, *sample)._replace(time=1.0))
+        sample = Sample(AT_REST, AT_REST, thrust, Gauges(), NO_SOUNDINGS)
+        self._score_sample = specialised(score_sample, self._sheet, self._score, 0.0, *sample)
+        track_so_far(scratch, Score(rows=1, time=1.0))  # compiles now, not under way
         self._changes: list[Change] = []
         self._infill_at = math.inf
         self._scored = self._published = -1
@@ -175,7 +173,7 @@ class RecorderNode(OdometryFollower[Mission]):
         if (sample := self._samples.take(self.stamp, self._motion)) is None:
             return
         if self._status.running:
-            self._score = score_sample(self._sheet, self._score, self.elapsed, *sample)
+            self._score = self._score_sample(self._sheet, self._score, self.elapsed, *sample)
         self._scored = self.stamp
         self._keep_before_infill()
         self._receipts.send(self.stamp)

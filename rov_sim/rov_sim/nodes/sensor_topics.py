@@ -1,7 +1,6 @@
 """The topics on which the simulator publishes what the vehicle's sensors read."""
 
 import math
-from typing import Any
 
 from rclpy.node import Node
 
@@ -18,36 +17,26 @@ class SensorTopics:
     """Publishes each reading that arrived in a cycle, and then the tick that lists them."""
 
     def __init__(self, node: Node, sensors: Sensors, mission: Mission) -> None:
-        self._sensors, self._period = sensors, mission.period_ns
-        self._publishers = [
-            (codec, node.create_publisher(codec.kind, codec.topic, RELIABLE))
-            for codec in sensor_codecs(mission.water_density)
-        ]
+        self._arrived, variances = sensors.arrived, (sensors.suite.noise**2).tolist()
+        self._delays = (sensors.suite.delay * mission.period_ns).tolist()  # ns
+        self._topics = []
+        for codec in sensor_codecs(mission.water_density):
+            message = codec.blank(variances[codec.first : codec.end])
+            message.header.frame_id = message.header.frame_id or messages.BODY_FRAME
+            publisher = node.create_publisher(codec.kind, codec.topic, RELIABLE)
+            self._topics.append((codec, message, publisher))
+        self._tick = SensorTick()
         self._ticks = node.create_publisher(SensorTick, "sensors/tick", RELIABLE)
-        self._variances = (sensors.suite.noise**2).tolist()
-        self._outbox: list[tuple[Any, Any]] = []
-        self._packed = -1
 
     def publish(self, time_ns: int) -> None:
-        """Publish the readings of the cycle at this time. Asked again, it repeats itself."""
-        if time_ns != self._packed:
-            self._packed = time_ns
-            self._pack(time_ns)
-        for publisher, message in self._outbox:
-            publisher.publish(message)
-
-    def _pack(self, time_ns: int) -> None:
-        sensors = self._sensors
-        arrived, tick = sensors.arrived.tolist(), SensorTick(stamp=messages.stamp_at(time_ns))
-        self._outbox = []
-        for codec, publisher in self._publishers:
+        """Publish the readings of the newest cycle, which is at this simulated time."""
+        arrived, names = self._arrived.tolist(), []
+        for codec, message, publisher in self._topics:
             if math.isfinite(arrived[codec.first]):
-                channels = slice(codec.first, codec.end)
-                message = codec.write(arrived[channels], self._variances[channels])
-                age = int(sensors.suite.delay[codec.sensor]) * self._period
-                messages.restamp(message.header, time_ns - age)
-                message.header.frame_id = message.header.frame_id or messages.BODY_FRAME
-                self._outbox.append((publisher, message))
-                if SENSORS[codec.sensor] not in tick.sensors:
-                    tick.sensors.append(SENSORS[codec.sensor])
-        self._outbox.append((self._ticks, tick))
+                codec.fill(message, arrived[codec.first : codec.end])
+                messages.restamp(message.header, time_ns - self._delays[codec.sensor])
+                publisher.publish(message)
+                names.append(SENSORS[codec.sensor])
+        self._tick.sensors = list(dict.fromkeys(names))
+        messages.set_time(self._tick.stamp, time_ns)
+        self._ticks.publish(self._tick)

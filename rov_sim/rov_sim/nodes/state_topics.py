@@ -35,7 +35,16 @@ class StateTopics:
         self._odometry = Odometry(header=header, child_frame_id=body)
         self._transform = TransformStamped(header=header, child_frame_id=body)
         self._thrusters = ThrusterState(thrust=plant.thrusters.thrust.tolist())
-        self._thrusters.header.frame_id = body
+        # These share the odometry's stamp, so that one assignment restamps them all.
+        self._thrusters.header.frame_id, self._thrusters.header.stamp = body, header.stamp
+        self._cloud.header.stamp = header.stamp
+        self._tether = TetherState(header=self._thrusters.header)
+        self._battery = BatteryState(
+            header=self._thrusters.header,
+            present=True,
+            power_supply_status=BatteryState.POWER_SUPPLY_STATUS_DISCHARGING,
+            **dict.fromkeys(("temperature", "charge", "capacity", "design_capacity"), math.nan),
+        )
         self._thrust = np.frombuffer(self._thrusters.thrust)
         self._wall_clock, self._displayed_at = node.wall_clock, -math.inf
 
@@ -54,9 +63,9 @@ class StateTopics:
 
     def publish(self, time_ns: int) -> None:
         """Publish the newest cycle, stamped with its simulated time."""
-        sensed, stamp = self._cycle.sensed, messages.stamp_at(time_ns)
-        motion = sensed.truth
-        self._odometry.header.stamp = self._thrusters.header.stamp = stamp
+        sensed, header = self._cycle.sensed, self._odometry.header
+        messages.restamp(header, time_ns)
+        motion, stamp = sensed.truth, header.stamp
         messages.fill_motion(self._odometry, motion)
         self._thrust[:] = self._plant.thrusters.thrust
 
@@ -67,7 +76,7 @@ class StateTopics:
             self._clocks.publish(Clock(clock=stamp))
             self._transforms.publish(TFMessage(transforms=[self._transform]))
         if sensed.has_pinged:
-            self._cloud.header.stamp, self._points[:] = stamp, self._fan.soundings
+            self._points[:] = self._fan.soundings
             self._clouds.publish(self._cloud)
         self._thruster_states.publish(self._thrusters)
         if self._tethers or self._batteries:
@@ -77,15 +86,10 @@ class StateTopics:
         self._odometries.publish(self._odometry)
 
     def _publish_gauges(self) -> None:
-        length, tension, volts, charge = self._cycle.sensed.gauges
-        header = self._thrusters.header
+        tether, battery, gauges = self._tether, self._battery, self._cycle.sensed.gauges
+        tether.length, tether.tension, battery.voltage, battery.percentage = gauges
         if self._tethers:
-            self._tethers.publish(TetherState(header=header, length=length, tension=tension))
+            self._tethers.publish(tether)
         if self._batteries:
-            unknown = dict.fromkeys(
-                ("temperature", "charge", "capacity", "design_capacity"), math.nan
-            )
-            state = BatteryState(header=header, voltage=volts, percentage=charge, **unknown)
-            state.current, state.present = -float(self._plant.battery.state[CURRENT]), True
-            state.power_supply_status = BatteryState.POWER_SUPPLY_STATUS_DISCHARGING
-            self._batteries.publish(state)
+            battery.current = -float(self._plant.battery.state[CURRENT])
+            self._batteries.publish(battery)

@@ -8,7 +8,7 @@ from scipy.spatial.transform import Rotation
 
 from rov_common.outcome import Outcome
 from rov_guidance.navigation import suite
-from rov_guidance.navigation.estimator import estimate, odometry_covariances, take
+from rov_guidance.navigation.estimator import estimate, fill_covariances, take
 from rov_sim.direct import fly
 from rov_sim.scenario import Scenario
 from rov_sim.scoring.cautions import cautions
@@ -42,7 +42,8 @@ def fly_to(simulation, time):
         (true_turn * turn.inv()).as_rotvec(),
         np.subtract(truth.velocity, motion.velocity),
     ]
-    pose, twist = odometry_covariances(estimator, state.now.cycle, motion)
+    pose, twist = np.empty((2, 6, 6))
+    fill_covariances(estimator, state.now.cycle, motion, pose, twist)
     return error, [pose[:3, :3], pose[3:, 3:], twist[:3, :3]]
 
 
