@@ -8,14 +8,22 @@ from collections.abc import Callable
 from typing import Any
 
 import rclpy
-from geometry_msgs.msg import PoseWithCovarianceStamped, TwistWithCovarianceStamped, WrenchStamped
+from geometry_msgs.msg import (
+    PoseWithCovarianceStamped,
+    TransformStamped,
+    TwistWithCovarianceStamped,
+    WrenchStamped,
+)
 from nav_msgs.msg import Odometry
 from rclpy.experimental import EventsExecutor
 from rclpy.task import Future
+from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import BatteryState, FluidPressure, Imu, Range
+from tf2_msgs.msg import TFMessage
 
 from rov_common import load_vehicle
 from rov_common.nodes.loopback import stay_on_loopback
+from rov_common.nodes.messages import BODY_FRAME, body_wrench, world_header
 from rov_common.nodes.qos import BEST_EFFORT, RELIABLE
 from rov_interfaces.msg import (
     Receipt,
@@ -26,19 +34,22 @@ from rov_interfaces.msg import (
     ThrusterState,
 )
 
-_EIGHT = [0.0] * 8
+_EIGHT, _WORLD, _BODY = [0.0] * 8, world_header(0), body_wrench().header
 MESSAGES = {
-    "odometry": Odometry(),
-    "odometry/truth": Odometry(),
-    "setpoint": Setpoint(),
-    "wrench": WrenchStamped(),
-    "wrench/achieved": WrenchStamped(),
+    "odometry": Odometry(header=_WORLD, child_frame_id=BODY_FRAME),
+    "odometry/truth": Odometry(header=_WORLD, child_frame_id=BODY_FRAME),
+    "setpoint": Setpoint(header=_WORLD),
+    "wrench": WrenchStamped(header=_BODY),
+    "wrench/achieved": WrenchStamped(header=_BODY),
     "thrusters/command": ThrusterCommand(
+        header=_BODY,
         names=load_vehicle("box150").thruster_names,
         **{"thrust": _EIGHT, "pwm": [1500] * 8, "rpm": _EIGHT, "power": _EIGHT},
     ),
-    "thrusters/state": ThrusterState(thrust=_EIGHT),
+    "thrusters/state": ThrusterState(header=_BODY, thrust=_EIGHT),
     "lockstep/receipt": Receipt(node="coverage"),
+    "/clock": Clock(),
+    "/tf": TFMessage(transforms=[TransformStamped()]),
     "tether": TetherState(),
     "battery": BatteryState(),
     "altitude": Range(),
@@ -73,6 +84,7 @@ ON_A_VEHICLE: dict[str, Wiring] = {
 _PLAIN = {"thrusters/state": 1, "odometry": 1}
 _RECORDED = {"thrusters/state": 1, "tether": 1, "battery": 1, "odometry/truth": 1}
 _SENSED = {"pressure": 5, "compass": 5, "usbl": 50, "dvl": 10, "altitude": 10, "imu": 1, "tick": 1}
+_DISPLAYED, _DISPLAY_INTERVAL = ("/clock", "/tf"), 0.008  # wall seconds, as the simulator has it
 _ANSWERS = 3  # a command and two receipts
 
 
@@ -130,6 +142,8 @@ def time_empty_cycle(has_sensors: bool, cycles: int = 5000, warm_up: int = 200) 
 
     for topic in ("thrusters/command", "lockstep/receipt"):
         simulator.create_subscription(type(MESSAGES[topic]), topic, on_answer, BEST_EFFORT)
+    for topic in _DISPLAYED:
+        simulator.create_timer(_DISPLAY_INTERVAL, _sender(simulator, topic))
     nodes = [simulator, *(empty_node(name, wiring) for name, wiring in roles.items())]
     for node in nodes:
         executor.add_node(node)

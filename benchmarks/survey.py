@@ -45,23 +45,22 @@ def time_bare_step(scenario: Scenario, steps: int = 50_000) -> float:
 
 
 def time_graph_cycle(overrides: list[str]) -> float:
-    """Seconds a control cycle, from the first answered odometry to the end of the route."""
-    marks: list[float] = []
-
-    def note(progress: float) -> None:
-        if progress < 1 - 1e-9:
-            marks.append(time.perf_counter())
-
+    """Seconds a control cycle, between the first look at the run under way and the last."""
+    marks: list[tuple[float, float]] = []
     options = {"real_time_factor": 0.0}
     with (
         tempfile.TemporaryDirectory() as out,
         Graph("basic", overrides, Path(out), options) as graph,
     ):
+
+        def note(progress: float) -> None:
+            if 0 < progress < 1 - 1e-9:
+                marks.append((time.perf_counter(), graph.time))
+
         graph.fly(threading.Event(), note)
-        result = graph.result()
-    # One poll's worth is missing at each end.
-    wall = marks[-1] - marks[0] + 2 * (marks[1] - marks[0])
-    return wall / (result.summary.duration_s / result.mission.control_period)
+        period = graph.result().mission.control_period
+    wall, simulated = np.subtract(marks[-1], marks[0])
+    return wall / simulated * period
 
 
 def print_accuracy() -> None:

@@ -1,7 +1,8 @@
 """The allocator's Python interface."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -12,9 +13,9 @@ from rov_allocation.drive import Drive, DriveState, command
 from rov_allocation.settings import AllocatorSettings
 from rov_allocation.solver import Solver, new_solver, solve, wrench_from
 from rov_common.arrays import Array
-from rov_common.compiled import law
+from rov_common.compiled import law, specialised
 from rov_common.errors import InputError, suggest
-from rov_common.frames import Wrench
+from rov_common.frames import NO_WRENCH, Wrench
 from rov_common.vehicle.axes import driven_axes, undriven_names
 from rov_common.vehicle.vehicle import Vehicle
 
@@ -128,10 +129,18 @@ class Allocator:
             raise InputError(_BAD_WRENCH)
         thrust, points = np.empty(self._count), np.empty((3, self._count))
         request = Wrench(tuple(values[:3]), tuple(values[3:]))
-        self.state = command(self.drive, self.state, request, thrust)
+        self.state = self._command_law(self.drive, self.state, request, thrust)
         fill_operating_points(self._curves, thrust, points)
         pwm = points[PWM].astype(np.uint16)
         return Command(thrust, pwm, points[RPM], points[POWER], self.state.achieved)
+
+    @cached_property
+    def _command_law(self) -> Callable[[Drive, DriveState, Wrench, Array], DriveState]:
+        return specialised(command, self.drive, self.state, NO_WRENCH, np.empty(self._count))
+
+    def __getstate__(self) -> dict[str, object]:
+        """Machine code cannot be pickled, so a copy finds its own."""
+        return {key: value for key, value in vars(self).items() if key != "_command_law"}
 
     def set_health(self, name: str, health: float) -> None:
         """Limit a thruster to a share of its thrust: 0 has failed, and 1 is whole."""

@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -62,3 +64,10 @@ def test_over_the_budget_qp_gives_up_surge_first_and_pinv_keeps_the_direction():
     assert by_pinv.power.sum() == pytest.approx(300, rel=1e-3)
     share = by_pinv.achieved.force[0] / 100
     assert_allclose(np.ravel(by_pinv.achieved), share * wrench, atol=1e-6)
+
+
+def test_an_allocator_that_has_commanded_can_still_be_pickled():
+    allocator, wrench = Allocator(load_vehicle("bluerov2_heavy")), [20, 0, 5, 0, 0, 1]
+    allocator.command(wrench)
+    copy = pickle.loads(pickle.dumps(allocator))
+    assert np.array_equal(copy.command(wrench).thrust, allocator.command(wrench).thrust)

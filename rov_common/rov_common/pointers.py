@@ -6,11 +6,12 @@ far longer than the loop does. A `Pinned` record is converted once, and is then 
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 import numba
 import numpy as np
 from numba import types
+from numba._dispatcher import compute_fingerprint
 from numba.core.datamodel import default_manager
 from numba.extending import NativeValue, intrinsic, models, register_model, unbox
 
@@ -26,11 +27,10 @@ class Pinned(Generic[Record]):
     """
 
     def __init__(self, record: Record) -> None:
-        kind = numba.typeof(record)
-        self._numba_type_ = Pointer(kind)
-        self._memory = np.zeros(_words_in(kind), np.uint64)
+        self._numba_type_, words, _ = _layout_of(record)
+        self._memory = np.zeros(words, np.uint64)
         self.address = self._memory.ctypes.data
-        self._put(record)
+        self.set(record)
 
     def get(self) -> Record:
         """The record as it is now."""
@@ -38,12 +38,9 @@ class Pinned(Generic[Record]):
 
     def set(self, record: Record) -> None:
         """Replace the record with another of the same types."""
-        if (kind := numba.typeof(record)) != self._numba_type_.record:
-            raise TypeError(f"a {self._numba_type_} cannot hold a {kind}")
-        self._put(record)
-
-    def _put(self, record: Record) -> None:
-        _store(self, record)
+        if (layout := _layout_of(record)).pointer is not self._numba_type_:
+            raise TypeError(f"a {self._numba_type_} cannot hold a {layout.pointer.record}")
+        layout.store(self, record)
         self._owner = record  # keeps its arrays alive
 
 
@@ -68,9 +65,24 @@ class Pointer(types.Type):
 register_model(Pointer)(models.OpaqueModel)
 
 
-def _words_in(kind: types.Type) -> int:
-    """An upper bound on its size in 8-byte words: no scalar is wider than one."""
-    return _leaves(default_manager[kind].get_value_type())
+class _Layout(NamedTuple):
+    pointer: Pointer
+    words: int  # of 8 bytes; an upper bound, as no scalar is wider than one
+    store: Callable[[Pinned[Any], Any], None]
+
+
+_layouts: dict[tuple[type, bytes], _Layout] = {}
+
+
+def _layout_of(record: object) -> _Layout:
+    """Found by the dispatcher's own quick digest of types, as `typeof` takes milliseconds."""
+    key = type(record), compute_fingerprint(record)
+    if key not in _layouts:
+        pointer = Pointer(numba.typeof(record))
+        words = _leaves(default_manager[pointer.record].get_value_type())
+        store = _store.compile((pointer, pointer.record))  # type: ignore[attr-defined]
+        _layouts[key] = _Layout(pointer, words, store)
+    return _layouts[key]
 
 
 def _leaves(layout: Any) -> int:

@@ -55,7 +55,7 @@ def test_loading_reads_no_chart_and_a_later_fault_still_names_file_and_key():
 
 
 def test_the_grid_and_the_gains_need_no_plan():
-    scenario = Scenario(Mission.load("harbour", ["standoff=500"]))
+    scenario = Scenario(Mission.load("harbour", ["standoff=25"]))
     assert scenario.swath.empty_grid().passes.shape == (240, 400)
     assert scenario.tuning.controller().has_sway
     with pytest.raises(InputError, match=r"standoff|launch"):

@@ -188,7 +188,7 @@ def test_each_way_into_neutral_is_quick_in_every_phase_and_takes_a_new_arm(
         assert not any(is_moving for _, is_moving in commands[count:])
         assert not armings[-1].armed
         assert any(words in armings[-1].reason for words in way.reason.split("|"))
-    record_property("worst_stop_s", max(times))
+    record_property("worst_stop_s", float(max(times)))
 
 
 def test_an_allocator_that_hangs_disarms_the_rest_and_gives_no_thrust_on_waking(vehicle):

@@ -55,6 +55,11 @@ class Graph(ExitStack):
         """The run folder that the recorder writes."""
         return self._recorder.folder
 
+    @property
+    def time(self) -> float:
+        """Simulated seconds that guidance has reached."""
+        return self._guidance.elapsed
+
     def fly(self, interrupted: Event, show_progress: Callable[[float], None]) -> None:
         """Spin until the recorder has written the run folder."""
         spin(self._nodes, interrupted, lambda: show_progress(self._guidance.survey.progress))

@@ -44,6 +44,7 @@ def random_job(seed):
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("first", range(0, 200, 50))
 def test_no_random_vehicle_times_out(first):
     results = {
