@@ -3,7 +3,6 @@
 import gc
 import inspect
 import os
-import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -18,6 +17,7 @@ from rov_common.compiled import announce_compilation
 from rov_common.errors import InputError, RovError
 from rov_common.interrupt import deferred_interrupts
 from rov_common.nodes.base import BaseNode
+from rov_common.nodes.deadline import exiting_after
 from rov_common.nodes.loopback import avoid_shared_memory, stay_on_loopback
 from rov_common.roles import LAUNCHER
 
@@ -26,8 +26,13 @@ _SHUTDOWN_LIMIT = 5  # s
 
 
 @contextmanager
-def ros_context(arguments: Sequence[str] | None = None) -> Iterator[list[BaseNode]]:
-    """Start ROS, and afterwards destroy the nodes that were put in the list."""
+def ros_context(
+    arguments: Sequence[str] | None, exit_status: Callable[[], int]
+) -> Iterator[list[BaseNode]]:
+    """Start ROS, and afterwards destroy the nodes that were put in the list.
+
+    If ROS then hangs, the process ends with `exit_status()`, or with 1 after an error.
+    """
     stay_on_loopback()
     avoid_shared_memory()
     # rclpy's own signal handler shuts the context down under running callbacks.
@@ -36,16 +41,17 @@ def ros_context(arguments: Sequence[str] | None = None) -> Iterator[list[BaseNod
     except RuntimeError as error:
         raise InputError(f"ROS did not start: {error}") from None
     nodes: list[BaseNode] = []
+    status = 1
     try:
         yield nodes
+        status = exit_status()
     finally:
         sys.stdout.flush()
-        # Fast DDS can deadlock here, holding the interpreter. Only a signal ends that.
-        signal.alarm(_SHUTDOWN_LIMIT)
-        for node in nodes:
-            node.destroy_node()
-        rclpy.shutdown()
-        signal.alarm(0)
+        # Fast DDS 2.14 deadlocks here if it is just then hearing that another process has left.
+        with exiting_after(_SHUTDOWN_LIMIT, status):
+            for node in nodes:
+                node.destroy_node()
+            rclpy.shutdown()
 
 
 def _prevent_pauses() -> None:
@@ -98,13 +104,17 @@ def _stop_with_launcher(node: BaseNode, interrupted: threading.Event) -> None:
 def run_node(node_class: Callable[[], BaseNode]) -> None:
     """Run one node until it ends or is interrupted, and exit the process with its status."""
     announce_compilation(lambda text: print(text, file=sys.stderr, flush=True))
-    try:
-        with deferred_interrupts() as interrupted, ros_context() as nodes:
+    status = 0
+    with ExitStack() as cleanup:
+        try:
+            interrupted = cleanup.enter_context(deferred_interrupts())
+            nodes = cleanup.enter_context(ros_context(None, lambda: status))
             nodes.append(node_class())
             _stop_with_launcher(nodes[0], interrupted)
             _prevent_pauses()
             spin(nodes, interrupted)
-    except RovError as error:
-        print(f"error: {error}", file=sys.stderr)
-        sys.exit(error.exit_status)
-    sys.exit(nodes[0].exit_status)
+            status = nodes[0].exit_status or 0
+        except RovError as error:
+            print(f"error: {error}", file=sys.stderr)
+            status = error.exit_status
+    sys.exit(status)

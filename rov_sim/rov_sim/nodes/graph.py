@@ -36,7 +36,7 @@ class Graph(ExitStack):
             if claim:
                 stack.enter_context(claim)
             arguments = ["--ros-args", "--log-level", "warn", "-r", f"__ns:=/{self.namespace}"]
-            self._nodes = nodes = stack.enter_context(ros_context(arguments))
+            self._nodes = nodes = stack.enter_context(ros_context(arguments, self._exit_status))
 
             shared = self._shared
             self._recorder = RecorderNode(**shared, out=self._out, exit_when_done=True)
@@ -49,6 +49,9 @@ class Graph(ExitStack):
             nodes.append(SimulatorNode(**shared, **self._simulator))
             self.push(stack.pop_all())
         return self
+
+    def _exit_status(self) -> int:
+        return 0 if self._recorder.exit_status == 0 else 1
 
     @property
     def folder(self) -> Path:
