@@ -81,6 +81,10 @@ class MissionBase(Schema):
         mission._source = str(source)
         return mission
 
+    def replace(self, **values: Any) -> Self:
+        """A checked copy with these keys changed. As with an override, each takes effect."""
+        return super().replace(**changed({}, values.items()))
+
     @contextmanager
     def naming_faults(self) -> Iterator[None]:
         """Turn a bad key that is found in this block into an `InputError` that names the file."""

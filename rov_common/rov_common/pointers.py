@@ -6,7 +6,7 @@ far longer than the loop does. A `Pinned` record is converted once, and is then 
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, NoReturn, TypeVar
 
 import numba
 import numpy as np
@@ -31,6 +31,9 @@ class Pinned(Generic[Record]):
         self._memory = np.zeros(words, np.uint64)
         self.address = self._memory.ctypes.data
         self.set(record)
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a pinned record holds addresses, so it cannot be copied or pickled")
 
     def get(self) -> Record:
         """The record as it is now."""

@@ -57,7 +57,7 @@ class Setup:
         area, frame = self.mission.area, site.outline.frame
         return {
             "origin": None if area else site.extent.origin,
-            "area": area.replace(origin_deg=(frame.latitude, frame.longitude))
+            "area": area.unchecked_copy(origin_deg=(frame.latitude, frame.longitude))
             if area and frame
             else area,
             "heading": pattern.angle,
@@ -72,7 +72,7 @@ class Setup:
             "lookahead": tuning.lookahead,
             "accept_radius": tuning.accept_radius,
             "timeout_seconds": route.timeout,
-            "controller": self.mission.controller.replace(**tuning.gains._asdict()),
+            "controller": self.mission.controller.unchecked_copy(**tuning.gains._asdict()),
         }
 
     def build_interlock(self) -> Interlock:

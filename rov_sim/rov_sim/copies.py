@@ -30,7 +30,9 @@ def saved_yaml(mission: Mission, copies: dict[str, Path]) -> str:
     for key in ("area", "seabed", "tide"):
         section = getattr(mission, key)
         if section and section.file and (name := key + Path(section.file).suffix) in copies:
-            sections[key] = section.replace(file=name)
+            sections[key] = section.unchecked_copy(file=name)
     if mesh := mission.vehicle.mesh:
-        sections["vehicle"] = mission.vehicle.replace(mesh=mesh.replace(file=mesh.copy_name))
-    return mission.replace(**sections).to_yaml()
+        sections["vehicle"] = mission.vehicle.unchecked_copy(
+            mesh=mesh.unchecked_copy(file=mesh.copy_name)
+        )
+    return mission.unchecked_copy(**sections).to_yaml()

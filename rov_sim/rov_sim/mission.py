@@ -22,7 +22,7 @@ _MOST_FAULTS = 1000
 class Mission(AllocationSettings, SurveySettings):
     """Every key of a mission file, frozen. Loading one reads no chart and plans no route.
 
-    To change a key, load the mission again with an override. `Scenario` holds what is derived.
+    `replace` gives a copy with other keys, and `Scenario` holds what is derived.
     """
 
     current: Current = Field(default_factory=Current, description="The motion of the water.")

@@ -52,11 +52,11 @@ class Scenario(Setup):
         mission, keys = self.mission, self.derived_keys()
         keys |= {"timestep": self.timestep, "timeout_seconds": self.timeout}
         if mission.tether:
-            keys["tether"] = mission.tether.replace(anchor=self.anchor)
+            keys["tether"] = mission.tether.unchecked_copy(anchor=self.anchor)
         if battery := mission.battery:
             cells, resistance = battery.pack_for(mission.vehicle)
-            keys["battery"] = battery.replace(cells=cells, resistance=resistance)
-        return mission.replace(**keys)
+            keys["battery"] = battery.unchecked_copy(cells=cells, resistance=resistance)
+        return mission.unchecked_copy(**keys)
 
     @cached_property
     def copies(self) -> dict[str, Path]:
@@ -87,7 +87,7 @@ class Scenario(Setup):
         if not (tide or current.profile):
             return current.steady
         middle = self.route.predicted_duration / 2
-        sea = new_sea(current.replace(gusts=None), tide, middle, seed=0)
+        sea = new_sea(current.unchecked_copy(gusts=None), tide, middle, seed=0)
         update_current(sea, 0, middle, math.inf)
         return current_at(sea, float(site.flying_depth(site.seabed_heights).mean()))
 

@@ -2,7 +2,7 @@
 
 import math
 from numbers import Integral
-from typing import NamedTuple
+from typing import NamedTuple, NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -64,6 +64,9 @@ class Simulation:
         self._time = 0.0
         self._start(self.scenario.mission.seed)
 
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a Simulation cannot be copied or pickled; make another from its scenario")
+
     @property
     def done(self) -> bool:
         """Whether the run has an outcome."""
@@ -117,7 +120,7 @@ class Simulation:
 
     def result(self) -> Result:
         """The summary, track and coverage so far. The run can go on afterwards, unaffected."""
-        mission, survey = self.scenario.resolved.replace(seed=self._seed), self.survey
+        mission, survey = self.scenario.resolved.unchecked_copy(seed=self._seed), self.survey
         run = self.observers.sheet, self.state.totals.score, survey, survey.plan
         return summarise(self.scenario, mission, *run, self._before_infill)
 

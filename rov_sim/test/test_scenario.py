@@ -1,6 +1,7 @@
 """A mission is frozen data, and its stages are built apart."""
 
 import dataclasses
+import pickle
 
 import pytest
 from numpy.testing import assert_array_equal
@@ -68,3 +69,36 @@ def test_the_resolved_mission_derives_nothing_further_and_flies_the_same(tmp_pat
     saved = Mission.load(tmp_path / "saved.yaml")
     assert saved.to_yaml() == Scenario(saved).resolved.to_yaml() == scenario.resolved.to_yaml()
     assert_array_equal(fly(saved).track, fly(scenario).track)
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [({"timestep": 0.015}, "whole number of steps"), ({"lane_spaceing": 2}, "did you mean")],
+)
+def test_a_changed_copy_is_checked(change, cause):
+    with pytest.raises(InputError, match=cause):
+        Mission.load().replace(**change)
+
+
+def test_a_changed_key_takes_effect_and_the_rest_stay():
+    mission = Mission.load("harbour_tide")
+    assert mission.replace().to_yaml() == mission.to_yaml()
+    level = mission.replace(target_depth=-2)
+    assert (level.target_depth, level.target_altitude) == (-2, None)
+
+
+def test_no_copy_of_a_tide_keeps_the_old_table():
+    tide = Mission.load("harbour_tide").tide
+    rows = tuple((time, 9.0, 3.0, 0.0) for time, *_ in tide.rows)
+    assert tide.start_height < 9
+    for copy in (tide.replace(rows=rows), tide.model_copy(update={"rows": rows})):
+        assert (copy.start_height, copy.table.values[0, 2]) == (9, 3)
+
+
+@pytest.mark.parametrize("name", ["basic", "harbour_tide"])
+def test_a_result_goes_between_processes_and_shares_no_plan_with_its_scenario(name):
+    result = fly(Mission.load(name, ["timeout_seconds=5"]))
+    result.plan.points[:] = 0
+    copy = pickle.loads(pickle.dumps(result))
+    assert copy.summary == result.summary
+    assert_array_equal(fly(copy.scenario).track, result.track)

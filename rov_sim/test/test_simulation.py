@@ -1,3 +1,6 @@
+import copy
+import pickle
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -147,3 +150,9 @@ def test_a_run_that_has_ended_asks_to_be_reset():
     with pytest.raises(InputError, match="seed"):
         simulation.reset(seed=-1)
     assert (simulation.reset().time, simulation.done) == (0, False)
+
+
+@pytest.mark.parametrize("duplicate", [copy.copy, copy.deepcopy, pickle.dumps])
+def test_a_copy_that_would_share_the_plant_is_refused(duplicate):
+    with pytest.raises(TypeError, match="make another from its scenario"):
+        duplicate(Simulation(Mission.load()))

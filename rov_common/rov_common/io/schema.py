@@ -77,8 +77,20 @@ class Schema(BaseModel):
             raise InputError(f"{source}: {_explain(error)}") from None
 
     def replace(self, **values: Any) -> Self:
-        """A copy with these keys changed. The new values are not checked."""
+        """A copy with these keys changed, checked as if it had been loaded."""
+        given = {key: getattr(self, key) for key in self.model_fields_set}
+        return self.parse(given | values, type(self).__name__.lower())
+
+    def unchecked_copy(self, **values: Any) -> Self:
+        """A copy with keys changed to values that the program itself has derived."""
         return self.model_copy(update=values)
+
+    def __copy__(self) -> Self:
+        """A copy that is about to be changed must not keep what was cached for the original."""
+        copy = super().__copy__()
+        for cached in copy.__dict__.keys() - type(self).model_fields.keys():
+            del copy.__dict__[cached]
+        return copy
 
     def _settle(self, **values: Any) -> None:
         """Set keys from one of this section's own validators, before anyone else has seen it."""

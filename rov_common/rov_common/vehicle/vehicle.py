@@ -112,7 +112,7 @@ class Vehicle(Schema):
             raise BadKeyError("estimated", f"no key {key!r}; {suggest(key, labels)}")
         self._settle(
             thrusters=tuple(
-                each if "name" in each.model_fields_set else each.replace(name=str(number))
+                each if "name" in each.model_fields_set else each.unchecked_copy(name=str(number))
                 for number, each in enumerate(self.thrusters, 1)
             )
         )
@@ -140,7 +140,7 @@ class Vehicle(Schema):
         if self.top_speed:
             ahead = Envelope(self.thruster_matrix, *self.rated_limits).limits()[1][SURGE]
             estimates = calibrated(given, estimates, self.top_speed, float(ahead))
-        self._settle(hydrodynamics=given.replace(**estimates))
+        self._settle(hydrodynamics=given.unchecked_copy(**estimates))
         new = coefficients_in(f"hydrodynamics.{key}" for key in estimates)
         if not new <= coefficients_in(self.estimated):
             self._settle(estimated=list(dict.fromkeys([*self.estimated, *labels_for(new)])))
@@ -173,7 +173,7 @@ class Vehicle(Schema):
             self._settle(centre_of_buoyancy=_flu_from_frd(self.centre_of_buoyancy))
         if mesh := self.mesh:
             roll, pitch, yaw = _flu_from_frd(mesh.rpy_deg)
-            turned = mesh.replace(
+            turned = mesh.unchecked_copy(
                 rpy_deg=(roll + 180, pitch, yaw), centre=_flu_from_frd(mesh.centre)
             )
             self._settle(mesh=turned)
@@ -249,6 +249,6 @@ def _thruster_in_flu(thruster: Thruster) -> Thruster:
         return {key: vector and _flu_from_frd(vector) for key, vector in given.items()}
 
     built = thruster.as_built
-    return thruster.replace(
-        **mounting(thruster), as_built=built and built.replace(**mounting(built))
+    return thruster.unchecked_copy(
+        **mounting(thruster), as_built=built and built.unchecked_copy(**mounting(built))
     )

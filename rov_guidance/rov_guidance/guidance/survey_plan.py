@@ -1,9 +1,8 @@
 """The plan stage: a mission's lanes, laid over its site."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 
 import numpy as np
 import shapely
@@ -18,6 +17,18 @@ from rov_guidance.settings import SurveySettings
 from rov_guidance.site.survey_site import SurveySite
 
 
+class _Water:
+    """Calling it gives the planner's site, which is made once and only if it is needed."""
+
+    def __init__(self, mission: SurveySettings, site: SurveySite, pattern: Pattern) -> None:
+        self._inputs = mission, site, pattern
+        self._made: Site | None = None
+
+    def __call__(self) -> Site:
+        self._made = self._made or _water(*self._inputs)
+        return self._made
+
+
 @dataclass(frozen=True, eq=False)
 class SurveyPlan:
     """The waypoints of a survey before any infill, in metres east and north."""
@@ -28,7 +39,7 @@ class SurveyPlan:
     walls: shapely.MultiLineString
     unreachable_area: float  # m² of the area that the sonar cannot reach
     #: Gives the water that the vehicle may use. An open rectangle is planned without it.
-    water: Callable[[], Site]
+    water: _Water
 
     @property
     def outbound(self) -> Plan:
@@ -55,7 +66,7 @@ class SurveyPlan:
 def build_plan(mission: SurveySettings, site: SurveySite, swath: Swath) -> SurveyPlan:
     """Lay the lanes: straight over an open rectangle, and with the planner anywhere else."""
     pattern, offsets = _pattern(mission, site, swath), None
-    water = cache(lambda: _water(mission, site, pattern))
+    water = _Water(mission, site, pattern)
     if site.standoff is None and not (pattern.passes > 1 or pattern.cross_spacing or pattern.blind):
         offsets = lane_offsets(site.extent.height, pattern.spacing, pattern.swath, pattern.lanes)
         layout = _rectangle_layout(site, pattern, offsets)

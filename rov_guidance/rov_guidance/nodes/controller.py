@@ -30,7 +30,7 @@ class ControllerNode(OdometryFollower[SurveySettings]):
     def __init__(self, **parameters: Any) -> None:
         super().__init__("controller", SurveySettings, **parameters)
         self._tuning = Setup(self.settings).tuning
-        gains = self.settings.controller.replace(**self._tuning.gains._asdict())
+        gains = self.settings.controller.unchecked_copy(**self._tuning.gains._asdict())
         self._gains = TunableParameters(self, "controller.", gains, self._retune)
         self._arming = ArmingClient(self, "controller", self._reset, self._why_not_ready)
         self._setpoint_heard_at = -math.inf

@@ -65,6 +65,7 @@ def _table(times: list[datetime], height: Array, speed: Array, direction: Array)
             raise InputError(f"at {times[int(rows.argmax())]:%Y-%m-%d %H:%M} {cause}")
     way = np.radians(direction)
     values = np.column_stack([height, speed * np.sin(way), speed * np.cos(way)])
+    seconds.flags.writeable = values.flags.writeable = False  # missions share a file's table
     return TideTable(times, seconds, values)
 
 

@@ -35,9 +35,9 @@ def gain_of(mission: Mission, key: str) -> float:
 def with_gain(mission: Mission, key: str, value: float) -> Mission:
     """A copy of a mission with one of `TUNABLE_KEYS` changed."""
     if key.startswith(_CONTROLLER):
-        gains = mission.controller.replace(**{key.removeprefix(_CONTROLLER): value})
-        return mission.replace(controller=gains)
-    return mission.replace(**{key: value})
+        gains = mission.controller.unchecked_copy(**{key.removeprefix(_CONTROLLER): value})
+        return mission.unchecked_copy(controller=gains)
+    return mission.unchecked_copy(**{key: value})
 
 
 def changes_csv(changes: Sequence[Change]) -> str:

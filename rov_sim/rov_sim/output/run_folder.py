@@ -12,7 +12,6 @@ import numpy as np
 from rov_common.errors import RovError, UnwrittenError
 from rov_common.io.output import claim_folder, replacing, write_files
 from rov_sim.copies import saved_yaml
-from rov_sim.output.facts import dive_facts
 from rov_sim.output.gis import GEOGRAPHIC_COLUMNS, ground_files, latitudes_longitudes, plan_files
 from rov_sim.output.retuning import Change, changes_csv
 from rov_sim.output.summary import summary_json
@@ -94,7 +93,7 @@ def _pictures(result: Result) -> dict[str, bytes]:
 
 def write_run(folder: Path, result: Result, changes: Sequence[Change] = ()) -> None:
     """Write every file, summary.json last: once that is there, the rest are too."""
-    from rov_sim.output.report import render_report
+    from rov_sim.output.report import dive_facts, render_report
 
     scenario, summary = result.scenario, result.summary
     with suppress(OSError):  # an earlier one must not vouch for a folder that is half replaced

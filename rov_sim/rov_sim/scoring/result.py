@@ -227,7 +227,8 @@ def summarise(
         source="simulated",
         **ground.figures(),
     )
-    return Result(scenario, mission, summary, plan, track, ground, believed_map)
+    own_plan = Plan(plan.points.copy(), list(plan.kinds))  # the scenario's is flown again
+    return Result(scenario, mission, summary, own_plan, track, ground, believed_map)
 
 
 def _depth_error(scenario: Scenario, positions: Array, believed: Array, rise: Array) -> float:
