@@ -40,6 +40,7 @@ ARGUMENTS = {
     "viewer": ("false", "Open MuJoCo's viewer."),
     "namespace": ("", "Of every node and topic but /clock and /tf."),
     "lockstep": ("true", "Wait for every node at each step; false runs on the wall clock."),
+    "simulated": ("false", "With without:=simulator: yours keeps time, so no wrench times out."),
     "autostart": ("true", "Fly the mission at once; false waits for a goal of the survey action."),
     "teleop": ("false", "Follow cmd_vel in place of the mission, and whenever there is no goal."),
     "without": ("", f"Nodes to leave out, with commas: {', '.join(PACKAGE_OF)}."),
@@ -94,7 +95,7 @@ def _nodes(given: dict[str, str], has_navigation: bool) -> list[Action]:
     # A node passes over a parameter that it has no use for.
     shared: dict[str, Any] = {name: _text(given[name]) for name in ("mission", "without")}
     shared |= {name: _flag(given, name) for name in ("lockstep", "autostart", "teleop")}
-    shared["simulated"] = "simulator" not in without
+    shared["simulated"] = _flag(given, "simulated") or "simulator" not in without
     own: dict[str, dict[str, Any]] = {
         "simulator": {
             "real_time_factor": _real_time_factor(given),

@@ -7,6 +7,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 
 import rclpy
 from rclpy.experimental import EventsExecutor
@@ -88,17 +89,24 @@ def spin(
             executor.spin_until_future_complete(stop, timeout_sec=1.0)
 
 
+def is_running(process_id: int) -> bool:
+    """Whether a process is alive. One that has died but not yet been waited for is not."""
+    try:
+        status = Path(f"/proc/{process_id}/stat").read_bytes()
+    except OSError:
+        return False
+    return status.rpartition(b")")[2].split()[0] not in (b"Z", b"X")
+
+
 def _stop_with_launcher(node: BaseNode, interrupted: threading.Event) -> None:
     """A launcher that is killed cannot stop its nodes."""
 
     def look() -> None:
-        try:
-            os.kill(launcher, 0)
-        except OSError:
+        if not is_running(launcher):
             interrupted.set()
 
     if launcher := int(os.environ.get(LAUNCHER) or 0):
-        node.every(0.5, look)
+        node.every(_POLL, look)
 
 
 def run_node(node_class: Callable[[], BaseNode]) -> None:

@@ -40,7 +40,9 @@ def grid_shape(area: Rectangle, resolution: float) -> tuple[int, int]:
     return max(round(area.height / resolution), 1), max(round(area.width / resolution), 1)
 
 
-def empty_grid(area: Rectangle, resolution: float, footprint: Footprint) -> Grid:
+def empty_grid(
+    area: Rectangle, resolution: float, footprint: Footprint, ping_length: float = 0.0
+) -> Grid:
     """An unseen grid of `resolution` m, centred on `area` so that each cell's centre is inside."""
     rows, columns = shape = grid_shape(area, resolution)
     margin = np.array([[area.width - columns * resolution, area.height - rows * resolution]]) / 2
@@ -52,7 +54,8 @@ def empty_grid(area: Rectangle, resolution: float, footprint: Footprint) -> Grid
         direction=(math.cos(area.heading), math.sin(area.heading)),
         resolution=resolution,
         footprint=footprint,
-        stretch_length=max(footprint.radius, 2 * resolution, 1.0),
+        # One straight pass must not see a cell from three stretches, the middle one being lost.
+        stretch_length=max(footprint.radius, ping_length, 2 * resolution, 1.0),
     )
 
 

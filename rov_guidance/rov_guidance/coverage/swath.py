@@ -24,6 +24,7 @@ class Swath:
     reach: float  # m to each side that it sees, over nearly all of the area
     width: float  # m that lanes are planned for
     footprint: Footprint
+    ping_length: float  # m along the track that one ping may span
     passes: int  # that must see a cell for it to be covered
     resolution: float  # m, the side of a cell
     extent: Rectangle  # that the grid covers
@@ -31,7 +32,7 @@ class Swath:
 
     def empty_grid(self) -> Grid:
         """A new grid over the area, on which nothing has been seen."""
-        return empty_grid(self.extent, self.resolution, self.footprint)
+        return empty_grid(self.extent, self.resolution, self.footprint, self.ping_length)
 
     def coverage_map(self, grid: Grid, sweep: Sweep) -> CoverageMap:
         """The coverage of the area so far, from a grid and the sweep that is marking it."""
@@ -69,5 +70,9 @@ def build_swath(mission: SurveySettings, site: SurveySite) -> Swath:
         )
     beam_width = math.radians(mission.sonar.beam_width_deg)
     footprint = Footprint(sonar.radius, beam_width, mission.sonar.max_turn_rate)
+    # Half as far again as planned, for a vehicle that is higher or a bed that falls away.
+    ping_length = beam_width * min(1.5 * math.hypot(reach, afloat.max()), sonar.range)
     area = site.outline.area if mission.area else None
-    return Swath(blind, reach, width, footprint, mission.passes, resolution, extent, area)
+    return Swath(
+        blind, reach, width, footprint, ping_length, mission.passes, resolution, extent, area
+    )

@@ -10,7 +10,7 @@ import numpy as np
 
 from rov_common.frames import AT_REST, Motion, spin_between, turned
 from rov_common.nodes.messages import has_leapt, is_finite
-from rov_common.vectors import blend
+from rov_common.vectors import Vec3, blend
 from rov_guidance.coverage.grid import Grid, in_cells
 from rov_guidance.coverage.ping import Soundings
 from rov_guidance.coverage.sweep import NO_SOUNDINGS, Sweep, cover, finish
@@ -81,8 +81,11 @@ class PingPlacer:
             poses.clear()
             self._leapt_at, self._stamp_before_leap = now, last.stamp
         start, end, seconds = last.motion.position, motion.position, (stamp - last.stamp) / 1e9
-        is_gap = not poses or seconds > _LONGEST_GAP or is_position_leap(start, end, seconds)
-        poses.append(_Pose(stamp, motion, last.distance + math.dist(start[:2], end[:2]), is_gap))
+        is_leap = bool(poses) and is_position_leap(start, end, seconds)
+        is_gap = is_leap or not poses or seconds > _LONGEST_GAP
+        # An unknown track adds no distance, or the ground round it could count as a new pass.
+        flown = 0.0 if is_gap else math.dist(start[:2], end[:2])
+        poses.append(_Pose(stamp, motion, last.distance + flown, is_gap))
         while poses[0].stamp < stamp - _HISTORY * 1e9:
             poses.popleft()
         self._heard_at = now
@@ -91,7 +94,20 @@ class PingPlacer:
         if not is_gap:
             return sweep
         finish(self._grid, sweep)
-        return sweep._replace(swept_to=Sweep().swept_to)
+        if is_leap:  # the new place may be an outlier, so only what the disc moves onto counts
+            return Sweep(end, sweep.distance, in_cells(self._grid, end))
+        self._note_disc_as_seen(sweep)
+        return Sweep(end, sweep.distance)
+
+    def _note_disc_as_seen(self, sweep: Sweep) -> None:
+        """A cell is stamped as the disc reaches it, so a fresh disc would count it again."""
+        if math.isfinite(sweep.swept_to[0]):
+            window = self._window(sweep.position, self._grid.footprint.radius)
+            seen = self._grid.passes[window] > 0
+            stretch = int(sweep.distance / self._grid.stretch_length) & 0xFFFF
+            # Those stamped longer ago than the disc is wide belong to an earlier pass.
+            is_recent = np.uint16(stretch) - self._grid.last_seen[window] <= 2
+            self._grid.last_seen[window][seen & is_recent] = stretch
 
     def add_ping(self, stamp: int, soundings: Soundings, now: float) -> None:
         """Mark a ping's body-frame soundings, m, as soon as the odometry has reached its stamp.
@@ -124,10 +140,10 @@ class PingPlacer:
             self._place(ping)
 
     def _is_from_before_leap(self, ping: _Ping) -> bool:
-        """A clock that was set back will reach this stamp again, in another place."""
-        if ping.arrived_at > self._leapt_at + _LONGEST_GAP:
-            return False
-        return abs(ping.stamp - self._stamp_before_leap) < abs(ping.stamp - self._poses[-1].stamp)
+        """Whether it may be a late one on the old clock, whose stamps the new one can repeat."""
+        before_leap = (self._stamp_before_leap - ping.stamp) / 1e9
+        is_soon = ping.arrived_at <= self._leapt_at + _HISTORY
+        return is_soon and -_LONGEST_GAP <= before_leap <= _HISTORY
 
     def _place(self, ping: _Ping) -> None:
         index = bisect_left(self._poses, ping.stamp, key=lambda pose: pose.stamp)
@@ -152,7 +168,9 @@ class PingPlacer:
             return
         # The grid takes any step back along the track for a new pass. So a ping that is out of
         # order leaves alone the cells that have been seen from further on.
-        window = self._window(motion, soundings)
+        ranges = np.linalg.norm(soundings.astype(float), axis=1)
+        longest = ranges[np.isfinite(ranges)].max(initial=0.0)
+        window = self._window(motion.position, longest * (1 + grid.footprint.beam_width))
         passes, last_seen = grid.passes[window].copy(), grid.last_seen[window].copy()
         cover(grid, sweep, motion, soundings)
         ahead = last_seen - np.uint16(stretch & 0xFFFF)
@@ -160,12 +178,10 @@ class PingPlacer:
         np.copyto(grid.passes[window], passes, where=is_newer)
         np.copyto(grid.last_seen[window], last_seen, where=is_newer)
 
-    def _window(self, motion: Motion, soundings: Soundings) -> tuple[slice, slice]:
-        """The rows and columns of the grid that a ping can touch."""
-        grid, ranges = self._grid, np.linalg.norm(soundings.astype(float), axis=1)
-        longest = ranges[np.isfinite(ranges)].max(initial=0.0)
-        reach = longest * (1 + grid.footprint.beam_width) / grid.resolution + 2
-        column, row = in_cells(grid, motion.position)
+    def _window(self, position: Vec3, metres: float) -> tuple[slice, slice]:
+        """The rows and columns of the grid that lie within so many metres of a position."""
+        reach = metres / self._grid.resolution + 2
+        column, row = in_cells(self._grid, position)
         rows, columns = (
             slice(max(int(centre - reach), 0), max(int(centre + reach) + 1, 0))
             for centre in (row, column)

@@ -176,7 +176,9 @@ def test_pings_follow_a_leap_of_the_clock_but_not_across_it(dive, new_clock):
     dive.pings(PING_TIMES[:40])
     dive.pings(PING_TIMES[40:44], PING_TIMES[40:44] + 0.3)
     dive.pings(PING_TIMES[44:60], clock=new_clock)
-    assert np.array_equal(dive.covered(), band((0, 2), (2.2, 3)))
+    # Set back a little, the clock repeats stamps that a late ping on the old one could have.
+    after = [] if new_clock == 98.5 else [(2.2, 3)]
+    assert np.array_equal(dive.covered(), band((0, 2), *after))
 
 
 def test_the_disc_is_not_swept_across_a_gap(dive):
@@ -200,3 +202,32 @@ def test_memory_is_bounded_when_only_one_stream_comes(stream):
         sizes.append(tracemalloc.get_traced_memory()[0])
     tracemalloc.stop()
     assert sizes[1] < 1.2 * sizes[0]
+
+
+DISC_TWICE = ["passes=2", "swath_width=4", f"grid_resolution={CELL}"]
+
+
+def test_outliers_in_the_odometry_make_no_second_pass_and_cover_nothing(dive):
+    def with_outliers(time):
+        north = 14.0 if round(time * 5) % 12 == 11 else 8.0
+        return line(time)._replace(position=(5 + time, north, -5.0))
+
+    dive.odometry(np.arange(70) / 5, with_outliers)
+    values = dive.values(DISC_TWICE)
+    assert values.max() == 50
+    assert not values[NORTH > 10.1].any()
+
+
+@pytest.mark.parametrize("silence", [1.2, 2.2, 3.0])
+def test_a_gap_in_the_odometry_makes_no_second_pass(dive, silence):
+    times = np.arange(70) / 5
+    dive.odometry(times[(times <= 4.4) | (times >= 4.4 + silence)])
+    assert dive.values(DISC_TWICE).max() == 50
+
+
+def test_wide_pings_that_come_late_make_no_second_pass(dive, monkeypatch):
+    monkeypatch.setitem(globals(), "FAN", FAN * (1, 1, 5))  # 10 m down, so 1.8 m along the track
+    dive.odometry(ODOMETRY_TIMES)
+    dive.pings(PING_TIMES, PING_TIMES + 2 * ((PING_TIMES > 1) & (PING_TIMES < 2)))
+    wide = ["passes=2", "sonar.beam_width_deg=10", "target_altitude=10"]
+    assert dive.values([*MULTIBEAM, *wide]).max() == 50

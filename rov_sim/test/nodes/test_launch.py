@@ -173,11 +173,12 @@ def allocators(graph, *names):
     return [each.bool_value for each in values]
 
 
-@launch_pytest.fixture(params=["", "simulator"])
+@launch_pytest.fixture(params=[("", "false"), ("simulator", "false"), ("simulator", "true")])
 def allocator_with_and_without_a_simulator(graph, request):
-    graph.has_simulator = not request.param
-    without = f"{request.param},guidance,controller,coverage,recorder,gear_report"
-    return survey(graph, without=without)
+    left_out, simulated = request.param
+    graph.has_simulator = not left_out or simulated == "true"
+    without = f"{left_out},guidance,controller,coverage,recorder,gear_report"
+    return survey(graph, without=without, simulated=simulated)
 
 
 @pytest.mark.launch(fixture=allocator_with_and_without_a_simulator)
