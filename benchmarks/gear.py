@@ -76,7 +76,7 @@ def print_speed() -> None:
 
 
 def print_million() -> None:
-    table("A million rows", "Run", "Writing every file", "× run", "Added memory", "× the rows")
+    table("A million rows", "Run", "Writing every file", "Added memory", "× the rows")
     for name in EXAMPLES[:2]:
         schema = lasting(name, MILLION)
         report = make_report(schema, find_largest_load=False)
@@ -87,7 +87,7 @@ def print_million() -> None:
             run_rov("gear", "report", name, *settings([f"simulation.duration={seconds}"]))[1]
             for seconds in (0.1, schema.simulation.duration)
         )
-        times = f"{run:.2f} s", f"{writing:.2f} s", f"{writing / run:.2f}"
+        times = f"{run:.2f} s", f"{writing:.2f} s"
         added = long - short
         row(f"`{name}`", *times, f"{added:.0f} MB", f"{added * 2**20 / report.rows.nbytes:.2f}")
 
