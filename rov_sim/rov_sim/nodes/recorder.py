@@ -36,7 +36,7 @@ from rov_sim.scenario import LONGEST_RUN, Scenario
 from rov_sim.scoring.result import Result, blank_scoresheet, summarise, track_so_far
 from rov_sim.scoring.score import Gauges, Score, score_sample
 
-_LONGEST_WAIT_FOR_GAINS = 10.0  # wall seconds
+_LONGEST_WAIT_FOR_LATCHED = 10.0  # wall seconds
 _MOST_TRACK_POSES = 500
 _MOST_ROWS_THINNED = 20_000  # bounds the work of each publication
 
@@ -85,10 +85,10 @@ class RecorderNode(OdometryFollower[Mission]):
         self.create_subscription(ParameterEvent, tunables.TOPIC, self._on_tuning, tunables.HISTORY)
         self.create_subscription(Route, "survey/route", self._on_route, LATCHED)
         self._receipts = ReceiptPublisher(self, "recorder")
-        self._gains_due_from, self._gains_due_by = (
-            {"controller", "guidance"} - self.without,
-            math.inf,
-        )
+        #: The latched messages that our other nodes owe: by role their gains, and the route.
+        self._owed, self._owed_by = {"controller", "guidance"} - self.without, math.inf
+        if "guidance" in self._owed:
+            self._owed.add("route")
         self._tracks = self.create_publisher(PathMessage, "track", LATCHED)
         self.create_service(GetSurveyReport, "survey/report", self._report)
         self.every(1.0, self._publish_track)
@@ -124,19 +124,19 @@ class RecorderNode(OdometryFollower[Mission]):
 
     def on_repeat(self) -> None:
         """Send the receipt for the newest stamp, if it has been scored."""
-        if self._scored == self.stamp and not self._is_waiting_for_gains():
+        if self._scored == self.stamp and not self._is_waiting_for_latched():
             self._receipts.send(self.stamp)
 
-    def _is_waiting_for_gains(self) -> bool:
+    def _is_waiting_for_latched(self) -> bool:
         """DDS can take seconds to hand over a latched message, and a fast run could be over first.
 
-        Once the first cycle has been answered, the nodes that owe their gains are known to be up.
+        Once the first cycle has been answered, the nodes that owe one are known to be up.
         """
-        if not (self._gains_due_from and self.lockstep and self.stamp > self.first_stamp):
+        if not (self._owed and self.lockstep and self.stamp > self.first_stamp):
             return False
         now = self.wall_clock.now()
-        self._gains_due_by = min(self._gains_due_by, now + _LONGEST_WAIT_FOR_GAINS)
-        return now < self._gains_due_by
+        self._owed_by = min(self._owed_by, now + _LONGEST_WAIT_FOR_LATCHED)
+        return now < self._owed_by
 
     def close(self) -> None:
         """Write an unfinished run as cancelled. UnwrittenError if the folder was not written."""
@@ -159,13 +159,14 @@ class RecorderNode(OdometryFollower[Mission]):
         time = max(nanoseconds(event.stamp) - max(self.first_stamp, 0), 0) / 1e9
         for each in (*event.new_parameters, *event.changed_parameters):
             if each.name in TUNABLE_KEYS:
-                self._gains_due_from.discard("controller" if "." in each.name else "guidance")
+                self._owed.discard("controller" if "." in each.name else "guidance")
                 old, new = gain_of(self._flown, each.name), each.value.double_value
                 self._flown = with_gain(self._flown, each.name, new)
                 if old != new and each in event.changed_parameters:
                     self._changes.append(Change(time, each.name, old, new))
 
     def _on_route(self, route: Route) -> None:
+        self._owed.discard("route")
         if len(route.x) == len(route.y) == len(route.kinds) > 0:
             self._plan = Plan(np.column_stack([route.x, route.y]), list(route.kinds))
         if "infill" in route.kinds:
