@@ -71,7 +71,7 @@ def test_goals_are_flown_refused_and_cancelled(graph):
     helm.wait(8)
     helm.finished(whole.cancel_goal_async())
     assert helm.result(whole).status == GoalStatus.STATUS_CANCELED
-    assert helm.wait(6) == pytest.approx(helm.wait(4), abs=0.03)
+    assert helm.wait(14) == pytest.approx(helm.wait(4), abs=0.03)  # even if cancelled at full speed
     graph.interrupt()
     assert np.abs(read_track(graph.out)[:, 8]).max() < 0.6
 
