@@ -9,9 +9,11 @@ from rov_common.io.schema import AnyCase, BadKeyError, Length, NonNegative, Numb
 from rov_common.mission import MissionBase
 from rov_guidance.control.settings import ControllerSettings
 from rov_guidance.coverage.sonar import Sonar, SonarModel
+from rov_guidance.dives.equipment import BatterySettings, TetherSettings
 from rov_guidance.navigation.settings import Navigation
 from rov_guidance.safety import Safety
 from rov_guidance.site.area import Area
+from rov_guidance.site.current import Current
 from rov_guidance.site.seabed import Seabed
 from rov_guidance.site.tide import Tide
 
@@ -151,6 +153,13 @@ class SurveySettings(MissionBase):
         description="Sensors and a Kalman filter, or `{}` for typical ones; by default the vehicle"
         " knows its motion perfectly.",
     )
+    current: Current = Field(default_factory=Current, description="The motion of the water.")
+    tether: TetherSettings | None = Field(
+        None, description="The vehicle's tether; by default there is none."
+    )
+    battery: BatterySettings | None = Field(
+        None, description="The vehicle's battery; by default its power has no end."
+    )
     requirements: Requirements = Field(
         default_factory=Requirements, description="What a completed dive must also meet to pass."
     )
@@ -183,6 +192,18 @@ class SurveySettings(MissionBase):
         elif self.target_depth is not None and self.target_depth >= 0:
             cause = "should be negative (z is up, and 0 is the surface)"
             raise BadKeyError("target_depth", f"{cause}, not {self.target_depth:g}")
+        return self
+
+    @model_validator(mode="after")
+    def _check_equipment(self) -> Self:
+        for name, required in self.requirements:
+            section = name.partition("_")[0]
+            if (
+                required is not None
+                and section in ("battery", "tether")
+                and not getattr(self, section)
+            ):
+                raise BadKeyError(f"requirements.{name}", f"the mission has no {section}")
         return self
 
     @property

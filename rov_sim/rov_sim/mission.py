@@ -11,10 +11,7 @@ from rov_common.errors import suggest
 from rov_common.io.schema import BadKeyError
 from rov_guidance.navigation.suite import SENSORS
 from rov_guidance.settings import SurveySettings
-from rov_sim.plant.battery import BatterySettings
 from rov_sim.plant.faults import Fault
-from rov_sim.plant.sea import Current
-from rov_sim.plant.tether import TetherSettings
 
 _MOST_FAULTS = 1000
 
@@ -25,13 +22,6 @@ class Mission(AllocationSettings, SurveySettings):
     `replace` gives a copy with other keys, and `Scenario` holds what is derived.
     """
 
-    current: Current = Field(default_factory=Current, description="The motion of the water.")
-    tether: TetherSettings | None = Field(
-        None, description="The vehicle's tether; by default there is none."
-    )
-    battery: BatterySettings | None = Field(
-        None, description="The vehicle's battery; by default its power has no end."
-    )
     faults: tuple[Fault, ...] = Field(
         (), max_length=_MOST_FAULTS, description="The thrusters and sensors that fail, and when."
     )
@@ -41,14 +31,6 @@ class Mission(AllocationSettings, SurveySettings):
         " does not divide the control period.",
     )
     seed: int = Field(0, ge=0, description="The number that fixes every random draw.")
-
-    @model_validator(mode="after")
-    def _check_equipment(self) -> Self:
-        for name, required in self.requirements:
-            section = name.partition("_")[0]
-            if required is not None and "_" in name and not getattr(self, section):
-                raise BadKeyError(f"requirements.{name}", f"the mission has no {section}")
-        return self
 
     @model_validator(mode="after")
     def _check_faults(self) -> Self:

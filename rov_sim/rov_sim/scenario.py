@@ -97,9 +97,9 @@ class Scenario(Setup):
         seed = mission.seed if seed is None else seed
         sea = new_sea(mission.current, mission.tide, LONGEST_RUN, seed)
         world = World(mission.water_density, sea, self.site.chart, self.timestep)
-        if self.plan.walls.is_empty:
+        if self.site.walls.is_empty:
             return world
-        walls = segments(self.plan.walls).reshape(-1, 4)
+        walls = segments(self.site.walls).reshape(-1, 4)
         return world._replace(walls=walls[(walls[:, :2] != walls[:, 2:]).any(axis=1)])
 
     def build_plant(self, seed: int | None = None) -> Plant:

@@ -6,11 +6,10 @@ import pytest
 
 from rov_common import InputError
 from rov_common.mission import KEY_TREE, MissionBase
+from rov_guidance.dives.equipment import BatterySettings, TetherSettings
+from rov_guidance.site.current import Current, Gusts
 from rov_sim.mission import Mission
-from rov_sim.plant.battery import BatterySettings
 from rov_sim.plant.faults import Fault
-from rov_sim.plant.sea import Current, Gusts
-from rov_sim.plant.tether import TetherSettings
 from rov_sim.scenario import Scenario
 
 

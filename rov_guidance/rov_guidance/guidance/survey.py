@@ -163,7 +163,7 @@ class Survey(RunStatus):
         place = (self._rejoin or self._orders).place
         if here == place or math.isnan(place[0]):
             return ""
-        barriers = [setup.plan.walls, setup.site.outline.keep_out]
+        barriers = [setup.site.walls, setup.site.outline.keep_out]
         way = shapely.LineString([here, place])
         half_hull = math.hypot(*setup.mission.vehicle.size[:2]) / 2
         # It may be lying against a quay, and is then only not to go nearer.

@@ -36,7 +36,6 @@ class SurveyPlan:
     pattern: Pattern
     layout: Layout
     lane_offsets: Array | None  # m across an open rectangle; None if the planner laid the lanes
-    walls: shapely.MultiLineString
     unreachable_area: float  # m² of the area that the sonar cannot reach
     #: Gives the water that the vehicle may use. An open rectangle is planned without it.
     water: _Water
@@ -74,9 +73,8 @@ def build_plan(mission: SurveySettings, site: SurveySite, swath: Swath) -> Surve
         layout = _planned_layout(water(), pattern)
     if len(layout.plan.points) < 2:
         raise BadKeyError("standoff", "leaves no room for a lane")
-    walls = shapely.MultiLineString() if site.standoff is None else water().walls
     unreachable = max(float(site.outline.area.area - layout.reachable.area), 0.0)
-    return SurveyPlan(pattern, layout, offsets, walls, unreachable, water)
+    return SurveyPlan(pattern, layout, offsets, unreachable, water)
 
 
 def _pattern(mission: SurveySettings, site: SurveySite, swath: Swath) -> Pattern:
@@ -105,14 +103,11 @@ def _pattern(mission: SurveySettings, site: SurveySite, swath: Swath) -> Pattern
 
 def _water(mission: SurveySettings, site: SurveySite, pattern: Pattern) -> Site:
     outline = site.outline
-    open_water = outline.area.boundary if site.standoff is None else None
-    if mission.area:
-        open_water = mission.area.open_edges(outline.area)
     room = max(pattern.swath, pattern.spacing)
     if pattern.launch:
         room += shapely.distance(shapely.Point(pattern.launch), outline.area)
     standoff = site.standoff or 0.0
-    return make_site(outline.area, standoff, open_water, outline.fence, outline.keep_out, room)
+    return make_site(outline.area, standoff, site.open_water, outline.fence, outline.keep_out, room)
 
 
 def _rectangle_layout(site: SurveySite, pattern: Pattern, offsets: Array) -> Layout:

@@ -5,9 +5,9 @@ from itertools import combinations
 
 import shapely
 
+from rov_guidance.site.boundary import ON_LINE, merged_lines, split_boundary
 from rov_guidance.site.geometry import offset, polygonal, polygons
 
-_ON_LINE = 1e-6  # m within which a boundary counts as marked open
 _LEAST_CORRIDOR = 0.5  # m to each side of the way between two open parts
 
 
@@ -34,14 +34,8 @@ def make_site(
     beyond. It stays `standoff` metres from walls, inside `fence` and outside `keep_out`.
     """
     area = polygonal(shapely.force_2d(area))
-    water, walls = area, area.boundary
-    if open_water is not None and not open_water.is_empty:
-        outlines = [part.exterior for part in area.geoms]
-        marked = open_water.buffer(_ON_LINE, cap_style="flat", join_style="mitre")
-        holes = [hole for part in area.geoms for hole in part.interiors]
-        closed = _lines(shapely.difference(outlines, marked))
-        walls = shapely.MultiLineString([*closed.geoms, *(hole.coords for hole in holes)])
-        openings = [_lines([line]) for line in shapely.intersection(outlines, marked)]
+    water, (walls, openings) = area, split_boundary(area, open_water)
+    if openings:
         water = shapely.union_all([area, *_water_outside(area, openings, walls, room)])
 
     limits = [walls]
@@ -51,7 +45,7 @@ def make_site(
     if keep_out is not None and not keep_out.is_empty:
         water = water - keep_out
         limits.append(polygonal(keep_out).boundary)
-    return Site(area, _keep_clear(polygonal(water), _lines(limits), standoff), walls)
+    return Site(area, _keep_clear(polygonal(water), merged_lines(limits), standoff), walls)
 
 
 def within_reach(site: Site, water: shapely.Polygon, reach: float) -> shapely.MultiPolygon:
@@ -66,13 +60,6 @@ def within_reach(site: Site, water: shapely.Polygon, reach: float) -> shapely.Mu
     )
 
 
-def _lines(shapes: list[shapely.Geometry]) -> shapely.MultiLineString:
-    """The shapes' lines, joined end to end, without the stubs that marking leaves."""
-    parts = [part for part in shapely.get_parts(shapes) if part.length > 10 * _ON_LINE]
-    merged = shapely.line_merge(shapely.MultiLineString([part.coords for part in parts]))
-    return shapely.MultiLineString(list(shapely.get_parts(merged)))
-
-
 def _water_outside(
     area: shapely.MultiPolygon,
     openings: list[shapely.MultiLineString],
@@ -80,7 +67,6 @@ def _water_outside(
     room: float,
 ) -> list[shapely.Polygon]:
     """The margin beyond the open lines of each part, and the ways between the parts."""
-    openings = [lines for lines in openings if not lines.is_empty]
     shapes = [lines.buffer(room, cap_style="flat") for lines in openings]
     for pair in combinations(openings, 2):
         ways = [shapely.shortest_line(*pair)]
@@ -91,9 +77,9 @@ def _water_outside(
     # A margin wider than the area comes out again behind the far wall, on land.
     open_lines = shapely.GeometryCollection(openings)
     beyond = polygons(shapely.union_all(shapes) - filled)
-    wet = [part for part in beyond if (open_lines & part.buffer(_ON_LINE)).length > 100 * _ON_LINE]
+    wet = [part for part in beyond if (open_lines & part.buffer(ON_LINE)).length > 100 * ON_LINE]
     # The overlap keeps rounding from leaving a crack along the open line.
-    return [offset(part, _ON_LINE) for part in wet]
+    return [offset(part, ON_LINE) for part in wet]
 
 
 def _keep_clear(
@@ -103,7 +89,7 @@ def _keep_clear(
         return water
     shapely.prepare(limits)
     # Even with no standoff, a wall that has water on both sides must part them.
-    radius = standoff + 2 * _ON_LINE
+    radius = standoff + 2 * ON_LINE
     while True:
         # A first small step blunts sharp points, which the second can then follow more closely.
         allowed = polygonal(water - offset(offset(limits, 0.05 * radius), 0.95 * radius))
@@ -111,6 +97,6 @@ def _keep_clear(
             return allowed
         # Buffering smooths its input a little, so measure the result.
         shortfall = standoff - shapely.shortest_line(limits, allowed.boundary).length
-        if shortfall < -_ON_LINE:
+        if shortfall < -ON_LINE:
             return allowed
-        radius += min(1.5 * shortfall, 0.02 * standoff) + 2 * _ON_LINE
+        radius += min(1.5 * shortfall, 0.02 * standoff) + 2 * ON_LINE

@@ -12,6 +12,7 @@ from rov_common.errors import InputError
 from rov_common.io.schema import BadKeyError
 from rov_guidance.formats.outlines import Outline
 from rov_guidance.settings import SurveySettings
+from rov_guidance.site.boundary import split_boundary
 from rov_guidance.site.chart import Bounds, Chart, sample_points, seabed_under
 from rov_guidance.site.geometry import Rectangle
 
@@ -26,6 +27,8 @@ class SurveySite:
 
     outline: Outline
     extent: Rectangle  # the rectangular area, or the rectangle that bounds the outline
+    open_water: shapely.Geometry | None  # the lines of the outer boundary that are no wall
+    walls: shapely.MultiLineString  # the rest of the boundary, standing from bed to surface
     standoff: float | None  # m from walls; None for a rectangle in open water
     chart: Chart  # as it lies under the surface at the start
     is_charted: bool  # False if the mission gives no bed, and a level one is assumed
@@ -70,9 +73,14 @@ def build_site(mission: SurveySettings) -> SurveySite:
     is_charted = bool(mission.seabed.file or mission.seabed.depth)
     if mission.tide and is_charted:
         chart = chart._replace(heights=chart.heights - mission.tide.start_height)
+    open_water = outline.area.boundary if standoff is None else None
+    if mission.area:
+        open_water = mission.area.open_edges(outline.area)
     site = SurveySite(
         outline=outline,
         extent=extent,
+        open_water=open_water,
+        walls=split_boundary(outline.area, open_water)[0],
         standoff=standoff,
         chart=chart,
         is_charted=is_charted,

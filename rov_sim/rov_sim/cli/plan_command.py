@@ -14,12 +14,13 @@ from rov_common.vectors import ZERO
 from rov_common.vehicle.hull import loads
 from rov_guidance.guidance.legs import route_length
 from rov_guidance.planner import swept_area
+from rov_guidance.site.current import Current
 from rov_sim.cli import terminal
 from rov_sim.output.gis import ardusub_remarks, plan_files
 from rov_sim.output.plots import draw_route
 from rov_sim.output.run_folder import start_run
 from rov_sim.output.summary import summary_json
-from rov_sim.plant.sea import Current, new_sea
+from rov_sim.plant.sea import new_sea
 from rov_sim.plant.tether import pull, tether_of
 from rov_sim.scenario import Scenario
 from rov_sim.scoring.cautions import cautions

@@ -55,7 +55,7 @@ def _map_axes(scenario: Scenario, title: str) -> tuple[Figure, Axes]:
     axes.ticklabel_format(style="plain", useOffset=False)
     axes.use_sticky_edges = False
     axes.add_collection(LineCollection(_lines(area.boundary), colors="0.6", lw=0.8, zorder=3))
-    if walls := _lines(scenario.plan.walls):
+    if walls := _lines(scenario.site.walls):
         axes.add_collection(LineCollection(walls, colors=_WALL, lw=1.5, label="Wall", zorder=3))
     fences = [each.boundary for each in (site.outline.fence, site.outline.keep_out) if each]
     if lines := [line for fence in fences for line in _lines(fence)]:

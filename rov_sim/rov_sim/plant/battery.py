@@ -1,53 +1,24 @@
 """A lithium-ion battery: a voltage that falls with the charge, behind a resistance."""
 
 import math
-from typing import Annotated, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from pydantic import Field
 
 from rov_allocation.curves import Curves, curves_of, total_power
 from rov_common.arrays import Array
 from rov_common.compiled import large_law, law
-from rov_common.io.schema import NonNegative, Positive, Schema
 from rov_common.vectors import clamp
 from rov_common.vehicle.thrust_curve import T200_VOLTAGES
 from rov_common.vehicle.thruster import T200
 from rov_common.vehicle.vehicle import Vehicle
+from rov_guidance.dives.equipment import BatterySettings
 
 VOLTAGE, CHARGE, CURRENT = range(3)
 
 # Typical of an NMC cell at rest, at each tenth of its charge.
 _CELL_VOLTS = np.array([3.0, 3.4, 3.52, 3.6, 3.67, 3.74, 3.83, 3.92, 4.0, 4.09, 4.2])
-_SAG = 0.15  # of the voltage, with every thruster at full thrust
 _VOLTAGE_STEPS = 12
-
-
-class BatterySettings(Schema):
-    """The `battery` section of a mission."""
-
-    capacity_wh: Positive = Field(description="Energy in the battery when it is full, Wh.")
-    charge: float = Field(
-        1.0, gt=0, le=1, description="Share of its capacity that it has at the start, 0 to 1."
-    )
-    cells: Annotated[int, Field(ge=1, le=400)] | None = Field(
-        None,
-        description="Number of cells in series; by default to suit the vehicle's supply_voltage.",
-    )
-    resistance: NonNegative | None = Field(
-        None,
-        description="Resistance of the pack and its wiring, ohms; by default what sags 15 % with"
-        " every thruster at full thrust.",
-    )
-    hotel_load: NonNegative = Field(15.0, description="Power for computer, lights and sonar, W.")
-
-    def pack_for(self, vehicle: Vehicle) -> tuple[int, float]:
-        """Its cells and its resistance in ohms, derived from a vehicle where they are left out."""
-        cells = self.cells or max(round(vehicle.supply_voltage / 3.9), 1)
-        if self.resistance is not None:
-            return cells, self.resistance
-        most = sum(float(curve.forward.power[-1]) for curve in vehicle.thrust_curves)
-        return cells, _SAG * (1 - _SAG) * (3.7 * cells) ** 2 / most
 
 
 class Battery(NamedTuple):

@@ -9,13 +9,12 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from pydantic import Field
 
 from rov_common.arrays import Array
 from rov_common.compiled import large_law
 from rov_common.frames import Motion, Wrench, to_body, to_world
-from rov_common.io.schema import NonNegative, Positive, Schema, Vector
 from rov_common.vectors import ZERO, Vec3, add, add_scaled, cross, dot, norm, scale, subtract
+from rov_guidance.dives.equipment import TetherSettings
 from rov_sim.plant.sea import Sea, current_at
 
 LENGTH, TENSION = range(2)
@@ -25,32 +24,6 @@ _PLACES, _WEIGHTS = (
     tuple((values / 2 + shift).tolist())
     for values, shift in zip(np.polynomial.legendre.leggauss(6), (0.5, 0.0), strict=True)
 )
-
-
-class TetherSettings(Schema):
-    """The `tether` section of a mission."""
-
-    length: Positive = Field(le=20_000, description="Length of tether that can be paid out, m.")
-    anchor: Vector | None = Field(
-        None,
-        description="Where the tether enters the water: east, north and up, m; by default at the"
-        " surface over the start.",
-    )
-    attachment: Vector = Field(
-        (0.0, 0.0, 0.0),
-        description="Where the tether meets the vehicle: forward, left and up from the centre of"
-        " gravity, m.",
-    )
-    slack: float = Field(
-        0.1, ge=0.001, le=1, description="Extra tether paid out, as a share of the straight line."
-    )
-    diameter: float = Field(0.0075, gt=0, le=0.2, description="Diameter of the tether, m.")
-    normal_drag: NonNegative = Field(
-        1.2, le=10, description="Drag coefficient of the tether across it, on its diameter."
-    )
-    tangential_drag: NonNegative = Field(
-        0.01, le=10, description="Drag coefficient of the tether along it, on its surface area."
-    )
 
 
 class Tether(NamedTuple):

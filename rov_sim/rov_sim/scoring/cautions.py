@@ -105,7 +105,7 @@ def _tether_cautions(scenario: Scenario) -> Iterator[str]:
     # The anchor itself may stand on a quay.
     starts = points - 0.95 * spans[:, :2]
     if shapely.intersects(
-        scenario.plan.walls, shapely.multilinestrings(np.stack([starts, points], 1))
+        scenario.site.walls, shapely.multilinestrings(np.stack([starts, points], 1))
     ):
         yield "The tether is taken straight through walls that a real one would have to go round."
 

@@ -113,7 +113,7 @@ def least_clearance(scenario: Scenario, positions: Array, rise: Array | float = 
     if not len(positions):
         return 0.0
     least = float(np.min(positions[:, 2] + rise - seabed_under(scenario.site.chart, positions)))
-    if not (walls := scenario.plan.walls).is_empty:
+    if not (walls := scenario.site.walls).is_empty:
         shapely.prepare(walls)
         line = line_through(positions[:, :2])
         least = min(least, shapely.shortest_line(walls, line).length)

@@ -29,7 +29,7 @@ def test_infill_closes_the_gaps_of_the_harbour(harbour):
 
 
 def test_every_leg_of_the_harbour_keeps_its_standoff(harbour):
-    walls = harbour.scenario.plan.walls
+    walls = harbour.scenario.site.walls
     assert shapely.LineString(harbour.plan.points).distance(walls) >= 1 - 1e-6
     flown_clearance = shapely.LineString(harbour.track[:, 1:3]).distance(walls)
     assert harbour.summary.clearance_m == pytest.approx(flown_clearance)

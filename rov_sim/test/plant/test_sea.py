@@ -6,8 +6,9 @@ from numpy.testing import assert_allclose
 
 from rov_common import InputError
 from rov_common.outcome import Outcome
+from rov_guidance.site.current import Current
 from rov_sim.direct import fly
-from rov_sim.plant.sea import Current, current_at, new_sea, update_current
+from rov_sim.plant.sea import current_at, new_sea, update_current
 from rov_sim.scenario import Scenario
 
 BLUEROV = ["vehicle=bluerov2_heavy", "cruise_speed=0.5"]

@@ -9,9 +9,11 @@ from scipy.optimize import fsolve
 from rov_common import InputError
 from rov_common.frames import AT_REST
 from rov_common.outcome import Outcome
+from rov_guidance.dives.equipment import TetherSettings
+from rov_guidance.site.current import Current
 from rov_sim.direct import fly
-from rov_sim.plant.sea import Current, new_sea
-from rov_sim.plant.tether import TetherSettings, pull, tether_of
+from rov_sim.plant.sea import new_sea
+from rov_sim.plant.tether import pull, tether_of
 from rov_sim.scenario import Scenario
 from rov_sim.scoring.cautions import cautions
 
