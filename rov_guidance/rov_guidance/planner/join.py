@@ -8,8 +8,8 @@ from rov_common.arrays import Array
 from rov_guidance.planner.lawnmower import half_circle
 from rov_guidance.planner.pattern import Pattern
 from rov_guidance.planner.plan import Plan
-from rov_guidance.planner.water import Water
 from rov_guidance.site.geometry import length
+from rov_guidance.water.water import Water
 
 _SAME_POINT = 1e-6  # m
 _SHORTEST_LEG = 0.005  # m
@@ -55,8 +55,8 @@ class Route:
         """Append the shortest transit through the water to a point, m east and north."""
         self.extend(self._water.path(self.end, point), "transit")
 
-    def fly_lane(self, track: Array, pattern: Pattern) -> None:
-        """Append a turn or a transit to the start of a (k, 2) track, then the track as a lane."""
+    def fly(self, track: Array, pattern: Pattern, kind: str = "lane") -> None:
+        """Append a turn or a transit to the start of a (k, 2) track, then the track itself."""
         way = self._water.path(self.end, track[0])
         is_turn = self._kinds[-1] == "lane" and length(way) <= _LONGEST_TURN * pattern.spacing
         if is_turn and pattern.turn == "round":
@@ -64,7 +64,7 @@ class Route:
             if arc is not None and self._water.is_clear(arc):
                 way = arc
         self.extend(way, "turn" if is_turn else "transit")
-        self.extend(track, "lane")
+        self.extend(track, kind)
 
 
 def _is_between(before: Array, point: Array, after: Array) -> bool:

@@ -9,8 +9,8 @@ import shapely
 from rov_common.arrays import Array
 from rov_guidance.planner.lawnmower import MAX_LANES, lane_offsets
 from rov_guidance.planner.pattern import Pattern
-from rov_guidance.planner.water import Water
 from rov_guidance.site.geometry import axes, chords, edges, merge_spans, polygonal, polygons
+from rov_guidance.water.water import Water
 
 _TURN_COST = 2.0  # spacings of lane that the slowing at a turn is worth
 _BRIDGE = 2.0  # spacings of covered ground that a lane crosses rather than stop
@@ -41,11 +41,12 @@ def rank_angles(region: shapely.Geometry, pattern: Pattern) -> list[float]:
 
 
 class Fit(NamedTuple):
-    """Ways to make lanes shorter, each at some cost in overlap."""
+    """How far lanes run. All but the run-in make them shorter, at some cost in overlap."""
 
     is_tight: bool = False  # a whole spacing apart, with the slack all outside the outer lanes
     cap: float = 0.0  # m; a lane stops once a disc of this radius has reached the end of its strip
     tip: float = 0.0  # m; a lane does not follow its strip to where it is thinner than this
+    run_in: float = 0.0  # m added at both ends, where there is water
 
 
 def lay_lanes(
@@ -59,7 +60,7 @@ def lay_lanes(
     shore = water.edges @ frame.T
     lowest, highest = shore[..., 1].min() + 1e-7, shore[..., 1].max() - 1e-7
     shortest = _SHORTEST * pattern.spacing
-    lanes = []
+    bridge, lanes = _BRIDGE * pattern.spacing + 2 * fit.run_in, []
     for part in polygons(shapely.transform(region, lambda points: points @ frame.T)):
         west, south, east, north = part.bounds
         offsets = _offsets(south, north, pattern, shift, fit.is_tight)
@@ -79,7 +80,8 @@ def lay_lanes(
                 spans = spans[spans[:, 1] - spans[:, 0] > shortest / 2]
                 if not len(spans):
                     continue
-                for x0, x1 in merge_spans(spans, _BRIDGE * pattern.spacing):
+                spans = np.add(merge_spans(spans, bridge), [-fit.run_in, fit.run_in])
+                for x0, x1 in spans.clip(*chord):
                     lanes.append(np.array([[x0, y], [x1, y]]) @ frame)
     return lanes
 

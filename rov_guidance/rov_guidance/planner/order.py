@@ -1,227 +1,180 @@
-"""The order and direction in which to fly tracks, so that the links between them are short."""
+"""The order and direction in which to fly tracks, so that the links are short and gentle."""
 
-import math
-from collections.abc import Iterator
-from itertools import pairwise
+from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from rov_common.arrays import Array
-from rov_guidance.planner.water import Points, Water, as_complex
+from rov_guidance.planner.annealing import anneal
+from rov_guidance.site.geometry import Points, as_complex, as_pairs
+from rov_guidance.water.mesh import Indices, Mesh
 
-Indices = NDArray[np.intp]
-# The length of the links cut, and the slices of the tour in their new order and direction.
-Move = tuple[float, list[tuple[int, int, int]]]
-
-_CHAINS = 6  # runs of tracks that are tried elsewhere, for each link
-_TRIES = 4  # moves that are measured through the water, for each link
-_ROUNDS = 6
+_WINDOW = 80  # tracks that are ordered together, which bounds the work for each of them
+_NEIGHBOURS = 12  # ends to which each one may be linked in a first, rough order
+_CORNER_COST = 3.0  # spacings of route that turning back is worth
+_SLACK = 3.0  # spacings by which the tour may at first grow, to get out of a poor order
+_JOG = 3.0  # spacings; the parts of a lane are flown as one if the way between them is shorter
 
 
 def order_tracks(
-    tracks: list[Array],
-    cells: list[list[int]],
-    water: Water,
+    lanes: Sequence[Array],
+    others: Sequence[Array],
+    mesh: Mesh,
+    spacing: float,
     start: Array | None,
     finish: Array | None,
 ) -> list[Array]:
     """The (k, 2) tracks in the order and direction to fly them, from `start` to `finish`.
 
-    Those in `cells` are strung together first, and the rest fitted in. An end of None is free.
+    An end of None is free. Among many, the `lanes` are ordered first and the `others` fitted in.
     """
-    if not tracks:
+    if not lanes:
+        lanes, others = others, []
+    runs = [[lane] for lane in lanes]
+    if len(lanes) + len(others) > _WINDOW:
+        runs = _whole_lanes(lanes, mesh, spacing)
+    count = len(runs)
+    runs += [[track] for track in others]
+    if not runs:
         return []
-    tour = _Tour(tracks, water, start, finish)
-    tour.string(cells)
-    return tour.complete()
+    ends = _Ends(runs, mesh, _CORNER_COST * spacing, start, finish)
+    if len(runs) <= _WINDOW:
+        costs = ends.table(np.arange(len(ends.points)))
+        tour = anneal(costs, _nearest_first(costs), _SLACK * spacing)
+    else:
+        tour = _best_directions(ends, _rough_order(ends, count))
+        for first in range(0, len(tour) - _WINDOW - 2, _WINDOW):
+            part = tour[first : first + 2 * _WINDOW + 2]
+            part[:] = part[anneal(ends.table(part), np.arange(len(part)), _SLACK * spacing / 2)]
+    ways = [(runs[end // 2], -1 if end % 2 else 1) for end in tour[1:-1:2].tolist()]
+    return [track[::way] for run, way in ways for track in run[::way]]
 
 
-def reorder_tracks(
-    flown: list[Array], extra: list[Array], water: Water, start: Array | None, finish: Array | None
-) -> list[Array]:
-    """Improve the order of the `flown` tracks, which is fair already, and fit `extra` ones in."""
-    tour = _Tour(flown + extra, water, start, finish)
-    tour.adopt(np.insert(tour.ends, 1, np.arange(2 * len(flown))))
-    return tour.complete()
+def cost_of_links(
+    tracks: Sequence[Array], mesh: Mesh, spacing: float, start: Array | None, finish: Array | None
+) -> float:
+    """The length of the links between tracks in this order, with what their turns are worth, m."""
+    ends = _Ends([[track] for track in tracks], mesh, _CORNER_COST * spacing, start, finish)
+    tour = np.r_[ends.start, : ends.start, ends.finish]
+    return float(ends.costs(tour[::2], tour[1::2]).sum())
 
 
-class _Tour:
-    """Track t has the ends 2t and 2t + 1. Link k joins `ends[2k]` to `ends[2k + 1]`.
+def detours_of(
+    tracks: Sequence[Array], mesh: Mesh, spacing: float, start: Array | None, finish: Array | None
+) -> Array:
+    """For each track in this order, the cost of its two links less that of one past it, m."""
+    ends = _Ends([[track] for track in tracks], mesh, _CORNER_COST * spacing, start, finish)
+    tour = np.r_[ends.start, : ends.start, ends.finish]
+    links = ends.costs(tour[::2], tour[1::2])
+    return np.asarray(links[:-1] + links[1:] - ends.costs(tour[:-2:2], tour[3::2]))
 
-    Moves are proposed on straight distances, which are cheap and never too long, and accepted on
-    distances through the water. A free start or finish is NaN, at no distance from anywhere.
-    """
+
+class _Ends:
+    """Run r has the ends 2r and 2r + 1. The start and the finish come last."""
 
     def __init__(
-        self, tracks: list[Array], water: Water, start: Array | None, finish: Array | None
+        self,
+        runs: list[list[Array]],
+        mesh: Mesh,
+        corner_cost: float,
+        start: Array | None,
+        finish: Array | None,
     ) -> None:
-        termini = [np.full(2, np.nan) if point is None else point for point in (start, finish)]
-        self.points = as_complex(np.vstack([*(track[[0, -1]] for track in tracks), *termini]))
-        self.tracks, self.water = tracks, water
-        self.ends: Indices = np.array([2 * len(tracks), 2 * len(tracks) + 1])
-        self.links: Array = np.zeros(1)
-        self._known: dict[tuple[int, int], float] = {}
+        last_legs = as_complex(np.array([(run[0][1::-1], run[-1][-2:]) for run in runs]))
+        before, points = last_legs.reshape(-1, 2).T
+        termini = [points[0] if each is None else complex(*each) for each in (start, finish)]
+        self.points: Points = np.append(points, termini)
+        self.start, self.finish = len(points), len(points) + 1
+        self._is_free = np.append(np.zeros(len(points), bool), [start is None, finish is None])
+        self._headings = np.append(points - before, [0, 0])
+        self._mesh, self._corner_cost = mesh, corner_cost
 
-    def cost(self, a: int, b: int, limit: float = math.inf) -> float:
-        known = self._known.get((a, b))
-        if known is None:
-            p, q = complex(self.points[a]), complex(self.points[b])
-            known = 0.0 if math.isnan(p.real + q.real) else self.water.distance(p, q, limit)
-            if known < math.inf:
-                self._known[a, b] = self._known[b, a] = known
-        return known
-
-    def adopt(self, ends: Indices) -> None:
-        self.ends = ends
-        self.links = np.array([self.cost(a, b) for a, b in ends.reshape(-1, 2).tolist()])
-
-    def string(self, cells: list[list[int]]) -> None:
-        """Fly each cell back and forth, then go on to the nearest corner of another."""
-        ends = [int(self.ends[0])]
-        corners = np.array([[2 * c[0], 2 * c[0] + 1, 2 * c[-1], 2 * c[-1] + 1] for c in cells])
-        waiting = list(range(len(cells)))
-        while waiting:
-            options = corners[waiting].ravel()
-            bounds = _apart(self.points[options], self.points[ends[-1]])
-            best, choice = math.inf, 0
-            for option in np.argsort(bounds, kind="stable")[: 2 * _TRIES]:
-                if bounds[option] < best:
-                    cost = self.cost(ends[-1], int(options[option]), best)
-                    best, choice = min((best, choice), (cost, int(option)))
-            cell = cells[waiting.pop(choice // 4)]
-            for number, track in enumerate(cell if choice % 4 < 2 else cell[::-1]):
-                entry = 2 * track + (choice + number) % 2
-                ends += [entry, entry ^ 1]
-        self.adopt(np.array([*ends, self.ends[-1]]))
-
-    def complete(self) -> list[Array]:
-        for track in np.setdiff1d(np.arange(len(self.tracks)), self.ends // 2).tolist():
-            self.insert(track)
-        self.improve()
-        return [self.tracks[end // 2][:: -1 if end % 2 else 1] for end in self.ends[1:-1:2]]
-
-    def insert(self, track: int) -> None:
-        """Put a track into the link that it lengthens least."""
-        both = np.array([[2 * track], [2 * track + 1]])
-        tails, heads = self.ends[::2], self.ends[1::2]
-        bounds = _apart(self.points[both], self.points[tails]) - self.links
-        bounds += _apart(self.points[both ^ 1], self.points[heads])
-        best = (math.inf, 0, 0, 0.0, 0.0)
-        for side, link in _least(bounds, _TRIES):
-            if bounds[side, link] < best[0]:
-                entry, limit = 2 * track + side, best[0] + self.links[link]
-                there = self.cost(int(tails[link]), entry, limit)
-                back = self.cost(entry ^ 1, int(heads[link]), limit - there if there < limit else 0)
-                best = min(best, (there + back - self.links[link], link, entry, there, back))
-        _, link, entry, there, back = best
-        self.ends = np.insert(self.ends, 2 * link + 1, [entry, entry ^ 1])
-        self.links = np.concatenate([self.links[:link], [there, back], self.links[link + 1 :]])
-
-    def improve(self) -> None:
-        """Try to be rid of each link, the longest first, until nothing helps."""
-        tried: set[frozenset[int]] = set()
-        for _ in range(_ROUNDS):
-            self._choose_directions()
-            pairs = self.ends.reshape(-1, 2)[np.argsort(-self.links, kind="stable")].tolist()
-            waiting = [pair for pair in pairs if frozenset(pair) not in tried]
-            if not waiting:
-                break
-            for pair in waiting:
-                link = int(np.argmax(self.ends == pair[0])) // 2
-                if pair[1] in self.ends[2 * link : 2 * link + 2] and not self._replace(link):
-                    tried.add(frozenset(pair))
-
-    def _choose_directions(self) -> None:
-        """The best direction for every track, in the present order, by dynamic programming."""
-        # For each direction of the last track: the length so far, the end left by, the way before.
-        ways = [(0.0, int(self.ends[0]), 0)]
-        steps = []
-        for link, entry in enumerate(self.ends[1::2].tolist()):
-            options = [entry] if link == len(self.links) - 1 else [entry, entry ^ 1]
-            reached = []
-            for option in options:
-                best, origin = math.inf, 0
-                for index, (so_far, end, _) in enumerate(ways):
-                    if so_far < best:
-                        # A long way round is slow to find, and will not be chosen.
-                        straight = abs(complex(self.points[end] - self.points[option]))
-                        limit = min(best - so_far, self.links[link] + 2 * straight)
-                        cost = so_far + self.cost(end, option, limit)
-                        best, origin = min((best, origin), (cost, index))
-                reached.append((best, option ^ 1, origin))
-            ways = reached
-            steps.append(reached)
-        ends, index = [int(self.ends[-1])], steps[-1][0][2]
-        for reached in steps[-2::-1]:
-            _, end, index = reached[index]
-            ends += [end, end ^ 1]
-        self.adopt(np.array([self.ends[0], *ends[::-1]]))
-
-    def _replace(self, link: int) -> bool:
-        """Make the first move that does without the link and truly shortens the tour."""
-        for cut, parts in self._moves(link):
-            pieces = [self.ends[a:b][::way] for a, b, way in parts]
-            joins = [(int(p[-1]), int(q[0])) for p, q in pairwise(pieces)]
-            bounds = [float(_apart(self.points[a], self.points[b])) for a, b in joins]
-            spare, costs = cut - sum(bounds) - 1e-6, []
-            for join, bound in zip(joins, bounds, strict=True):
-                costs.append(self.cost(*join, bound + spare))
-                spare -= costs[-1] - bound
-                if spare <= 0:
-                    break
-            else:
-                inner = [self.links[(a + 1) // 2 : b // 2][::way] for a, b, way in parts]
-                joined = [np.append(*pair) for pair in zip(inner, costs, strict=False)]
-                self.ends, self.links = np.concatenate(pieces), np.concatenate([*joined, inner[-1]])
-                return True
-        return False
-
-    def _moves(self, link: int) -> list[Move]:
-        """The likeliest ways to reverse a run of tracks that ends at the link, or to move one."""
-        tails, heads = self.points[self.ends[::2]], self.points[self.ends[1::2]]
-        links, size = self.links, len(self.ends)
-        cuts = links + links[link]
-        cuts[link] = -np.inf
-        moves: list[tuple[float, Move]] = []
-
-        change = _apart(tails, tails[link]) + _apart(heads, heads[link]) - cuts
-        for _, other in _least(change[None], _TRIES, below=0.0):
-            a, b = sorted((2 * link + 1, 2 * other + 1))
-            moves.append((change[other], (cuts[other], [(0, a, 1), (a, b, -1), (b, size, 1)])))
-
-        every = np.arange(len(links))
-        first, last = np.minimum(every, link), np.maximum(every, link)
-        closing = _apart(tails[first], heads[last]) - cuts
-        others = [other for _, other in _least(closing[None], _CHAINS, below=0.0)]
-        first, last = first[others, None], last[others, None]
-        change = np.vstack(
-            [
-                _apart(tails, heads[first]) + _apart(heads, tails[last]),
-                _apart(tails, tails[last]) + _apart(heads, heads[first]),
-            ]
+    def costs(self, a: Indices, b: Indices) -> Array:
+        used, pairs = np.unique(np.stack([a.ravel(), b.ravel()], axis=1), return_inverse=True)
+        costs = self._mesh.costs(
+            self.points[used],
+            pairs.reshape(-1, 2).astype(np.int64),
+            self._headings[used],
+            self._corner_cost,
         )
-        outside = np.where((every < first) | (every > last), closing[others, None] - links, np.inf)
-        change += np.vstack([outside, outside])
-        for row, target in _least(change, _TRIES, below=0.0):
-            is_reversed, chain = divmod(row, len(others))
-            a, b, c = 2 * first[chain, 0] + 1, 2 * last[chain, 0] + 1, 2 * target + 1
-            run = (a, b, -1 if is_reversed else 1)
-            if c < a:
-                parts = [(0, c, 1), run, (c, a, 1), (b, size, 1)]
-            else:
-                parts = [(0, a, 1), (b, c, 1), run, (c, size, 1)]
-            moves.append((change[row, target], (cuts[others[chain]] + links[target], parts)))
-        return [move for _, move in sorted(moves)]
+        return np.where(self._is_free[a] | self._is_free[b], 0.0, costs.reshape(a.shape))
+
+    def table(self, ends: Indices) -> Array:
+        rows, columns = np.triu_indices(len(ends), 1)
+        table = np.zeros((len(ends), len(ends)))
+        table[rows, columns] = self.costs(ends[rows], ends[columns])
+        return table + table.T
 
 
-def _apart(a: Points, b: Points) -> Array:
-    return np.asarray(np.fmax(np.abs(a - b), 0.0))
+def _whole_lanes(lanes: Sequence[Array], mesh: Mesh, spacing: float) -> list[list[Array]]:
+    """Lanes that follow on in a line, with only a pile between them, as one run each."""
+    first, last = as_complex(np.array([lane[[0, -1]] for lane in lanes])).T
+    pairs = np.arange(len(lanes) - 1)[:, None] + [0, len(lanes) + 1]
+    is_near = mesh.costs(np.append(last, first), pairs) < _JOG * spacing
+    onwards = (first[1:] - last[:-1]) / (last - first)[:-1]
+    follows = is_near & (abs(np.angle(onwards)) < 1e-3)
+    runs = [[lanes[0]]]
+    for lane, is_joined in zip(lanes[1:], follows, strict=True):
+        if not is_joined:
+            runs.append([])
+        runs[-1].append(lane)
+    return runs
 
 
-def _least(values: Array, most: int, below: float = math.inf) -> Iterator[tuple[int, int]]:
-    """The rows and columns of the smallest values, in order."""
-    flat = values.ravel()
-    found = np.flatnonzero(flat < below - 1e-6)
-    for index in found[np.argsort(flat[found], kind="stable")[:most]].tolist():
-        yield divmod(index, values.shape[1])
+def _nearest_first(costs: Array) -> Indices:
+    """The tour that always goes on to the nearest end."""
+    tour, taken = [len(costs) - 2], np.zeros(len(costs) - 2)
+    for _ in range(len(taken) // 2):
+        entry = int((costs[tour[-1], :-2] + taken).argmin())
+        tour += [entry, entry ^ 1]
+        taken[tour[-2:]] = np.inf
+    return np.array([*tour, len(costs) - 1], np.int64)
+
+
+def _rough_order(ends: _Ends, lanes: int) -> Indices:
+    """Runs in the order of a walk over the lanes' minimum spanning tree, small branches first."""
+    from scipy.sparse import coo_array, csgraph  # slow to import
+    from scipy.spatial import KDTree
+
+    places = as_pairs(ends.points[: ends.finish])
+    nearest = range(1, min(_NEIGHBOURS, 2 * lanes) + 1)
+    near = KDTree(places[: 2 * lanes]).query(places, nearest)[1]
+    each = np.broadcast_to(np.arange(len(places))[:, None], near.shape)
+    costs = ends.costs(each, near)
+    host = near[np.arange(len(near)), costs.argmin(axis=1)] // 2
+
+    # Links from each lane to the next make sure that the tree is whole.
+    chain = 2 * np.arange(lanes - 1)
+    a, b = np.append(each[: 2 * lanes], chain) // 2, np.append(near[: 2 * lanes], chain + 2) // 2
+    weights = np.append(costs[: 2 * lanes], ends.costs(chain, chain + 2)) + 1e-6
+    cheapest = np.argsort(weights, kind="stable")
+    kept = cheapest[np.unique((a * lanes + b)[cheapest], return_index=True)[1]]
+    links = (a[kept].astype(np.int32), b[kept].astype(np.int32))
+    tree = csgraph.minimum_spanning_tree(coo_array((weights[kept], links), (lanes, lanes)).tocsr())
+    downwards, parent = csgraph.breadth_first_order(tree, host[ends.start], directed=False)
+    size, children = np.ones(lanes, int), [list[int]() for _ in range(lanes)]
+    for lane in downwards[:0:-1].tolist():
+        size[parent[lane]] += size[lane]
+        children[parent[lane]].append(lane)
+    rank, waiting = np.zeros(lanes), [int(downwards[0])]
+    for place in range(lanes):
+        rank[lane := waiting.pop()] = place
+        waiting += sorted(children[lane], key=lambda child: -size[child])
+    fitted = np.minimum(rank[host[2 * lanes : -1 : 2]], rank[host[2 * lanes + 1 : -1 : 2]]) + 0.5
+    return np.argsort(np.append(rank, fitted), kind="stable")
+
+
+def _best_directions(ends: _Ends, order: Indices) -> Indices:
+    """The tour of runs in this order, each flown its better way, by dynamic programming."""
+    entries = np.vstack([2 * order[:, None] + [0, 1], [ends.finish] * 2])
+    exits = np.vstack([[ends.start] * 2, entries[:-1] ^ 1])
+    links = ends.costs(*np.broadcast_arrays(exits[:, :, None], entries[:, None, :]))
+    so_far, choices = np.zeros(2), []
+    for link in links:
+        totals = so_far[:, None] + link
+        so_far = totals.min(axis=0)
+        choices.append(totals.argmin(axis=0))
+    tour, way = [], 0
+    for link in reversed(range(len(links))):
+        tour += [entries[link, way], exits[link, way := choices[link][way]]]
+    return np.array(tour[::-1], np.int64)

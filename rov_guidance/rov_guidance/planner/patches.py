@@ -1,7 +1,9 @@
-"""Straight lines over gaps of any shape, chosen one at a time for what they cover per metre."""
+"""Straight lines over gaps, chosen one at a time for what they cover per metre.
+
+Each runs with the lanes, or along the nearest edge of the water, so that swaths can be mosaicked.
+"""
 
 import heapq
-import math
 from collections.abc import Sequence
 from itertools import count
 from typing import NamedTuple
@@ -12,10 +14,11 @@ import shapely
 from rov_common.arrays import Array
 from rov_guidance.planner.footprint import swaths
 from rov_guidance.planner.pattern import Pattern
-from rov_guidance.planner.water import Water
 from rov_guidance.site.geometry import axes, chords, edges, narrowest, polygonal, polygons
+from rov_guidance.water.water import Water
 
-_FAN = np.radians([90, 30, 60, 120, 150])  # directions to try, from the lanes'
+_SHORTEST = 1.0  # swaths of line, where there is water for it
+_ALONG_SHORE = 0.8  # against a line that does not run with the lanes
 _SURE = 0.9  # share of the reach that is counted on, since no vehicle flies the line exactly
 _TIDY = 1.3  # in favour of a line that is centred on its gap, or follows the side of a wide one
 _SAMPLES, _ROWS = 61, 37  # without a common factor, so that the samples form no columns
@@ -105,24 +108,20 @@ def _best_line(
 ) -> Array | None:
     around = pattern.swath + run_in
     bounds = np.add(gap.bounds, [-around, -around, around, around])
-    shore = edges(polygonal(water.shape & shapely.box(*bounds)))
+    shore = edges(polygonal(shapely.clip_by_rect(water.shape, *bounds)))
     if not len(shore):
         return None
     samples, outline = _samples(gap), shapely.get_coordinates(gap)
     middle = samples[np.linalg.norm(samples - samples.mean(axis=0), axis=1).argmin()]
     approach = water.nearest(middle)
-    angles = [angle, narrowest(gap)[0], *(angle + _FAN)]
-    if not np.allclose(approach, middle, rtol=0):
-        east, north = middle - approach
-        angles.append(math.atan2(north, east) + math.pi / 2)
-
     best, choice = 0.0, None
-    for direction in angles:
+    for direction in [angle, *water.directions_near(middle, pattern.swath, pattern.swath / 2)]:
         frame = axes(direction)
         offsets = _offsets(outline @ frame[1], approach @ frame[1], pattern)
         spans = chords(shore @ frame.T, offsets)
         scores = _scores(samples @ frame.T, offsets, spans, pattern, run_in)
         scores[:2] *= _TIDY
+        scores *= 1.0 if direction == angle else _ALONG_SHORE
         line, chord = np.unravel_index(scores.argmax(), scores.shape)
         if scores[line, chord] > 1.02 * best:
             best, choice = scores[line, chord], (frame, offsets[line], spans[line, chord])
@@ -150,7 +149,7 @@ def _scores(samples: Array, offsets: Array, spans: Array, pattern: Pattern, run_
         seen = np.hypot(aside, beyond) <= pattern.reach
     else:
         seen = (beyond == 0) & (aside <= pattern.reach) & (aside >= pattern.blind)
-    seen &= spans[..., 1:] > spans[..., :1] + 0.05 * pattern.reach
+    seen &= spans[..., 1:] > spans[..., :1] + _SHORTEST * pattern.reach
     first, last = (
         np.where(seen, flown, np.inf).min(axis=2),
         np.where(seen, flown, -np.inf).max(axis=2),
@@ -172,7 +171,8 @@ def _trim(
     along = shapely.get_coordinates(polygonal(gap & swath)) @ frame[0]
     if not len(along):
         return None
-    lead = max(run_in, 0.05 * pattern.reach)
-    start, end = along.min().clip(*chord), along.max().clip(*chord)
-    start, end = np.clip([start - lead, end + lead], *chord)
+    start, end = np.clip([along.min() - run_in, along.max() + run_in], *chord)
+    for _ in range(2):  # one end may be against the shore
+        short = max(_SHORTEST * pattern.swath - (end - start), 0.0)
+        start, end = np.clip([start - short / 2, end + short / 2], *chord)
     return np.asarray(np.array([[start, y], [end, y]]) @ frame)

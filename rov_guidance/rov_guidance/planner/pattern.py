@@ -1,5 +1,6 @@
 """What kind of survey to plan."""
 
+import math
 from typing import Literal, NamedTuple
 
 
@@ -16,6 +17,11 @@ class Pattern(NamedTuple):
     passes: int = 1  # separate passes on which every place is to be seen
     cross_spacing: float | None = None  # m between cross lines, at right angles to the lanes
     launch: tuple[float, float] | None = None  # m east and north, where the route starts
+    lead: float = 0.0  # m outside the allowed water that the launch point may lie
+    run_in: float = 0.0  # m that lanes go on beyond what they must cover, where there is water
+    untethered: bool = False  # True lets the route go round obstacles
+    anchor: tuple[float, float] | None = None  # of the tether, m; None: where the route starts
+    tether_reach: float = math.inf  # m in plan from the anchor, round obstacles
 
     @property
     def reach(self) -> float:

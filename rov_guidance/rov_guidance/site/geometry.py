@@ -5,8 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 import shapely
+from numpy.typing import NDArray
 
 from rov_common.arrays import Array
+from rov_common.compiled import law
+
+Points = NDArray[np.complex128]  # east + i north
 
 # A corner that would stick out more than this many offsets is cut off there.
 _MITRE_LIMIT = 1.1
@@ -104,7 +108,11 @@ def chords(outline: Array, offsets: Array) -> Array:
     Returns (lines, most chords, 2): the x of entry and exit, in order, padded with infinity.
     """
     (x0, y0), (x1, y1) = outline.transpose(1, 2, 0)
-    line, edge = np.nonzero((y0 > offsets[:, None]) != (y1 > offsets[:, None]))
+    order = np.argsort(offsets)
+    first, stop = (np.searchsorted(offsets[order], f(y0, y1)) for f in (np.minimum, np.maximum))
+    edge = np.repeat(np.arange(len(first)), stop - first)
+    line = order[first[edge] + np.arange(len(edge)) - np.searchsorted(edge, edge)]
+    line, edge = np.sort(line), edge[np.argsort(line, kind="stable")]
     share = (offsets[line] - y0[edge]) / (y1[edge] - y0[edge])
     rank = np.arange(len(line)) - np.searchsorted(line, line)
     crossings = np.full((len(offsets), rank.max(initial=1) + 1), np.inf)
@@ -125,3 +133,26 @@ def line_through(points: Array) -> shapely.Geometry:
     return (
         shapely.linestrings(points) if np.ptp(points, axis=0).any() else shapely.points(points[0])
     )
+
+
+def as_complex(points: Array) -> Points:
+    """Convert (..., 2) points to complex numbers, east + i north."""
+    return np.asarray(points[..., 0] + 1j * points[..., 1])
+
+
+def as_pairs(points: Points) -> Array:
+    """Convert complex numbers, east + i north, to (..., 2) points."""
+    return np.stack([points.real, points.imag], axis=-1)
+
+
+@law
+def to_left(origin: complex, towards: complex, point: complex) -> float:
+    """Twice the area of a triangle: positive if `point` is left of the line from `origin`."""
+    ahead, aside = towards - origin, point - origin
+    return ahead.real * aside.imag - ahead.imag * aside.real
+
+
+@law
+def apart(a: complex, b: complex) -> float:
+    """The distance between two points. `abs` guards against overflow, and is far slower."""
+    return math.sqrt((a.real - b.real) ** 2 + (a.imag - b.imag) ** 2)
