@@ -46,7 +46,11 @@ def test_a_turned_and_shifted_area_is_flown_alike(heading):
     assert turned < 1.2 * 4 * np.pi / 2
 
 
-@pytest.mark.parametrize("overrides", [(), (CURRENT,), BLUEROV, (*BLUEROV, CURRENT)])
+# In fresh water its lift thrusters idle in their dead band, and the peak of the rocking is chaotic.
+AT_SEA = (*BLUEROV, "water_density=1025")
+
+
+@pytest.mark.parametrize("overrides", [(), (CURRENT,), AT_SEA, (*AT_SEA, CURRENT)])
 def test_halving_the_step_changes_no_figure(overrides):
     coarse, fine = flown(*overrides).summary, flown(*overrides, "timestep=0.005").summary
     for key, value in vars(coarse).items():
@@ -56,9 +60,9 @@ def test_halving_the_step_changes_no_figure(overrides):
 
 def test_a_vehicle_in_frd_and_in_flu_gives_the_same_run():
     signs = [(1, -1), (1, 1), (-1, -1), (-1, 1)]
-    flu = ["vehicle.frame=flu", "vehicle.centre_of_buoyancy=[0,0,0.01]"]
+    flu = ["vehicle.frame=flu", "vehicle.centre_of_buoyancy=[0,0,0.02]"]
     for i, (x, y) in enumerate(signs):
-        level = f"position: [{0.156 * x}, {0.111 * y}, -0.085], direction: [{x}, {-y}, 0]"
+        level = f"position: [{0.156 * x}, {0.111 * y}, 0], direction: [{x}, {-y}, 0]"
         upright = f"position: [{0.12 * x}, {0.218 * y}, 0], direction: [0, 0, 1]"
         flu.append(f"vehicle.thrusters.{i}={{{level}, model: t200}}")
         flu.append(f"vehicle.thrusters.{i + 4}={{{upright}, model: t200}}")

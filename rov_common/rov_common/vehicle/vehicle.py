@@ -94,7 +94,8 @@ class Vehicle(Schema):
     estimated: list[Annotated[str, AnyCase]] = Field(
         [],
         description="Names of the vehicle's keys whose figures are estimates, which reports point"
-        " out. Keys that are estimated on loading are added.",
+        " out; `thrusters.position` names only where the thrusters are. Keys that are estimated on"
+        " loading are added.",
     )
     tables: dict[str, ThrustTable] = Field(
         {},
@@ -106,7 +107,7 @@ class Vehicle(Schema):
     def _complete(self) -> Self:
         if 2 * max(self.inertia) > sum(self.inertia):
             raise BadKeyError("inertia", "no moment can exceed the sum of the other two")
-        labels = {*type(self).model_fields, *COEFFICIENT_LABELS}
+        labels = {*type(self).model_fields, *COEFFICIENT_LABELS, "thrusters.position"}
         if unknown := [key for key in self.estimated if key not in labels]:
             key = unknown[0]
             raise BadKeyError("estimated", f"no key {key!r}; {suggest(key, labels)}")

@@ -59,14 +59,16 @@ def test_what_is_given_wins_and_only_the_rest_is_labelled():
     vehicle = described("volume=0.014", "hydrodynamics.quadratic_damping=[1,2,3,4,5,6]")
     assert vehicle.volume == 0.014
     assert_allclose(steady_drag(vehicle, 1), [1, 2, 3, 4, 5, 6])
-    assert vehicle.estimated == ["inertia", "centre_of_buoyancy", "hydrodynamics.added_mass"]
-    assert load_vehicle("bluerov2_heavy").estimated == []
+    added = ["inertia", "centre_of_buoyancy", "hydrodynamics.added_mass"]
+    assert vehicle.estimated == ["thrusters.position", *added]
+    assert load_vehicle("bluerov2_heavy").estimated == ["centre_of_buoyancy", "thrusters.position"]
 
 
 def test_frd_gives_the_same_estimates():
     keys = ("inertia", "volume", "centre_of_buoyancy", "hydrodynamics")
     overrides = ["vehicle=bluerov2_heavy", *(f"vehicle.{key}=" for key in keys)]
-    marine = MissionBase.load("basic", [*overrides, "vehicle.name=described"]).vehicle
+    overrides += ["vehicle.name=described", "vehicle.estimated=[thrusters.position]"]
+    marine = MissionBase.load("basic", overrides).vehicle
     assert marine.model_dump() == described().model_dump()
 
 

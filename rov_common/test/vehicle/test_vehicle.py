@@ -13,9 +13,9 @@ def changed(*overrides):
 
 
 def test_frd_is_converted_once_on_loading():
-    vehicle = load_vehicle("bluerov2_heavy")
+    vehicle = changed("thrusters.0.position=[0.156,0.111,0.085]")
     assert vehicle.frame == "flu"
-    assert vehicle.centre_of_buoyancy == (0, 0, 0.01)
+    assert vehicle.centre_of_buoyancy == (0, 0, 0.02)
     assert vehicle.thrusters[0].position == (0.156, -0.111, -0.085)
     assert Vehicle.parse(vehicle.model_dump(), "dump") == vehicle
 
@@ -23,7 +23,8 @@ def test_frd_is_converted_once_on_loading():
 def test_a_column_of_b_is_direction_then_moment():
     c = np.sqrt(0.5)
     expected = [c, c, 0, 0.085 * c, -0.085 * c, (0.156 + 0.111) * c]
-    assert_allclose(load_vehicle("bluerov2_heavy").thruster_matrix[:, 0], expected)
+    vehicle = changed("thrusters.0.position=[0.156,0.111,0.085]")
+    assert_allclose(vehicle.thruster_matrix[:, 0], expected)
 
 
 def test_box150_has_its_stated_limits():

@@ -44,6 +44,6 @@ def test_rov_thrusters_labels_each_estimate_and_fails_a_vehicle_that_cannot_dive
     Path("mine.yaml").write_text(examples("vehicles")["described"].read_text() + "volume: 0.04\n")
     assert not thrusters("mine.yaml", Path("out"))
     for text in (capsys.readouterr().out, Path("out/report.html").read_text()):
-        assert "estimates: inertia, centre_of_buoyancy, hydrodynamics" in text
+        assert "estimates: thrusters.position, inertia, centre_of_buoyancy, hydrodynamics" in text
         assert "would fail to dive" in text
         assert text.count("~") == 1 + 18

@@ -169,9 +169,9 @@ def test_fixes_that_are_very_late_only_help():
 def test_a_dvl_that_is_out_of_range_is_named_and_the_bed_goes_on_past_the_chart():
     scenario = load(*BLUEROV, "navigation={}", "seabed.depth=-60")
     assert any("The DVL has no lock" in text for text in cautions(scenario))
-    adrift = fly(load(*BLUEROV, "seabed={depth: -60, slope_deg: 1}", "current.velocity=[3,0,-2]"))
+    adrift = fly(load(*BLUEROV, "seabed={depth: -60, slope_deg: 1}", "current.velocity=[4,0,-2]"))
     assert adrift.summary.outcome is Outcome.GROUNDED
-    assert adrift.column("x_m")[-1] > 110
+    assert adrift.column("x_m")[-1] > adrift.scenario.site.chart.bounds[2]
     assert adrift.summary.clearance_m == pytest.approx(0.19, abs=0.05)
 
 

@@ -36,7 +36,10 @@ def test_it_follows_the_sticks_and_then_holds_depth_and_heading(vehicle):
     rov = Driven(vehicle)
     moving = rov.drive(8, forward=0.3, up=-0.1)
     assert_allclose(moving.velocity, [0.3, 0, -0.1], atol=0.03)
-    assert rov.drive(5, turn=0.2).spin[2] == pytest.approx(0.2, abs=0.02)
+    rov.drive(4, turn=0.2)
+    # So slow a turn needs less than a T200's least thrust, and so the rate ripples.
+    rates = [rov.drive(0.1, turn=0.2).spin[2] for _ in range(10)]
+    assert np.mean(rates) == pytest.approx(0.2, abs=0.02)
     assert rov.drive(6, forward=-0.2).velocity[0] == pytest.approx(-0.2, abs=0.03)
     held = rov.drive(20)
     assert held.position[2] == pytest.approx(-5.8, abs=0.06)

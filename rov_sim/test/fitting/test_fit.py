@@ -65,8 +65,8 @@ def test_rov_fit_recovers_every_axis_and_its_vehicle_flies():
     mass = np.add([vehicle.mass] * 3 + list(vehicle.inertia), water.added_mass)
     assert_recovered(mass, water.linear_damping, water.quadratic_damping, axes=6)
     assert vehicle.volume == pytest.approx(0.0134, abs=3e-5)
-    assert_allclose(vehicle.centre_of_buoyancy, (0, 0, 0.01), atol=0.001)
-    assert vehicle.estimated == ["inertia"]
+    assert_allclose(vehicle.centre_of_buoyancy, (0, 0, 0.02), atol=0.001)
+    assert vehicle.estimated == ["thrusters.position", "inertia"]
     assert min(water.uncertainty.added_mass + water.uncertainty.quadratic_damping) > 0
     mission = Mission.load("basic", ["vehicle=out/vehicle.yaml", "cruise_speed=", "area_width=8"])
     assert fly(mission).summary.outcome == "completed"
@@ -82,7 +82,13 @@ def test_an_axis_that_is_not_excited_keeps_its_estimate(capsys):
         assert new[1:] == old[1:]
         assert getattr(after.hydrodynamics.uncertainty, key)[1:] == (None,) * 5
     kept = [f"hydrodynamics.{axis}" for axis in ("sway", "heave", "roll", "pitch", "yaw")]
-    assert after.estimated == ["inertia", "volume", "centre_of_buoyancy", *kept]
+    assert after.estimated == [
+        "thrusters.position",
+        "inertia",
+        "volume",
+        "centre_of_buoyancy",
+        *kept,
+    ]
     at_sea = Mission.load("basic", ["vehicle=out/vehicle.yaml", "water_density=1025"]).vehicle
     assert at_sea.volume * 1025 == pytest.approx(1.01 * 13.5, rel=1e-5)
     printed = capsys.readouterr().out

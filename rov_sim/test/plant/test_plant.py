@@ -77,7 +77,7 @@ def test_a_buoyant_hull_settles_at_the_surface_and_bobbing_makes_no_thrust(tilt,
     rig.run(120)
     x, y, z = rig.motion.position
     emerged = 2 / (13.5 * 9.81 + 2)
-    assert z + 0.01 == pytest.approx(0.38 * (emerged - 0.5), abs=1e-3)
+    assert z + 0.02 == pytest.approx(0.38 * (emerged - 0.5), abs=1e-3)
     assert np.hypot(x, y) < drift
     assert np.hypot(*rig.data.qvel[:2]) < 1e-3
 
@@ -86,7 +86,7 @@ def test_buoyancy_rights_a_roll():
     rig = Rig(*NO_DRAG, "timestep=0.001")
     rig.tilt("x", 10)
     rig.run(0.001)
-    expected = -0.0134 * 9810 * 0.01 * np.sin(np.radians(10))
+    expected = -0.0134 * 9810 * 0.02 * np.sin(np.radians(10))
     assert MASS[3] * rig.twist[3] / 0.001 == pytest.approx(expected, rel=1e-4)
 
 
@@ -163,7 +163,7 @@ def fossen_in_ned(_, state, command, current):
     added = np.array([6.36, 7.12, 18.68, 0.189, 0.135, 0.222])
     linear, quadratic = np.array([[13.7, 0, 33, 0, 0.8, 0], [141, 217, 190, 1.19, 0.47, 1.5]])
     signs, c = np.array([[1, 1], [1, -1], [-1, 1], [-1, -1]]), np.sqrt(0.5)
-    arms = [(0.156 * x, 0.111 * y, 0.085) for x, y in signs]
+    arms = [(0.156 * x, 0.111 * y, 0) for x, y in signs]
     arms += [(0.12 * x, 0.218 * y, 0) for x, y in signs]
     axes = np.array([(c * x, -c * y, 0) for x, y in signs] + [(0, 0, -1)] * 4)
 
@@ -173,7 +173,7 @@ def fossen_in_ned(_, state, command, current):
     relative, flow_rate = nu - flow, np.append(-np.cross(nu[3:], flow[:3]), np.zeros(3))
     buoyancy = 0.0134 * 9810
     tau = thrust @ np.hstack([axes, np.cross(arms, axes)])
-    tau += np.append((13.5 * 9.81 - buoyancy) * down, np.cross([0, 0, -0.01], -buoyancy * down))
+    tau += np.append((13.5 * 9.81 - buoyancy) * down, np.cross([0, 0, -0.02], -buoyancy * down))
     tau -= coriolis(rigid, nu) @ nu + coriolis(added, relative) @ relative - added * flow_rate
     tau -= (linear + quadratic * np.abs(relative)) * relative
     quat_rate = np.append(quat[3] * nu[3:] + np.cross(quat[:3], nu[3:]), -quat[:3] @ nu[3:]) / 2
