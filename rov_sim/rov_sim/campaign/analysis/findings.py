@@ -29,6 +29,8 @@ class Findings:
         self.campaign, self.sample, self.scenario = campaign, sample, scenario
         self.chance = chance_of(int(sample.passed.sum()), len(sample.passed))
         self.causes = sample.count_causes()
+        self.passes_with_warnings = int((sample.passed & sample.warnings.warned()).sum())
+        self.passes_needing_infill = int(sample.needed_infill.sum())
         self.effects = effects_in(sample)
         self.spreads = {
             name: np.nanpercentile(values, list(_SPREAD.values())).tolist()
@@ -60,6 +62,21 @@ class Findings:
         """The go and no-go spans of a swept start, in order."""
         return windows_of(self.starts, self.sample, self.campaign.go_threshold)
 
+    @cached_property
+    def run_warnings(self) -> list[dict[str, Any]]:
+        """Each kind of warning that the runs gave, with its counts, as summary.json has it."""
+        warnings, passed = self.sample.warnings, self.sample.passed
+        return [
+            {
+                "number": kind.number,
+                "message": kind.message,
+                "runs": int(warnings.warned(kind).sum()),
+                "passes": int(warnings.warned(kind)[passed].sum()),
+                "example_run": int(kind.example["index"]),
+            }
+            for kind in warnings.kinds
+        ]
+
     def summary(self) -> dict[str, Any]:
         """The keys of summary.json."""
         windows = [
@@ -67,6 +84,7 @@ class Findings:
             | {
                 "first_start": write_time(each.first_start),
                 "last_start": write_time(each.last_start),
+                "warnings": [{"number": k, "runs": n} for k, n in each.warnings.items()],
             }
             for each in self.windows
         ]
@@ -74,6 +92,9 @@ class Findings:
             "finished": self.is_finished,
             "runs": self.campaign.runs,
             "chance": {**asdict(self.chance), "confidence": CONFIDENCE},
+            "passes_with_warnings": self.passes_with_warnings,
+            "passes_needing_infill": self.passes_needing_infill,
+            "warnings": self.run_warnings,
             "causes": self.causes,
             "effects": self.effects,
             "figures": {k: dict(zip(_SPREAD, v, strict=True)) for k, v in self.spreads.items()},
@@ -84,14 +105,20 @@ class Findings:
         """The count and the chance of a pass, labelled for people."""
         chance = self.chance
         high = percent(math.ceil(chance.high * 1000) / 1000)  # rounded outwards, as the low one is
+        warned = (
+            f", {self.passes_with_warnings:,} with warnings" if self.passes_with_warnings else ""
+        )
         return [
-            ("Passed", f"{chance.passes:,} of {chance.runs:,} runs"),
+            ("Passed", f"{chance.passes:,} of {chance.runs:,} runs{warned}"),
             ("Chance of a pass", percent(chance.estimate)),
             (f"{CONFIDENCE * 100:.0f} % interval", f"{percent(chance.low)} to {high}"),
         ]
 
     def warnings(self, going_on: str = "The same command carries on.") -> list[str]:
-        """Sentences on what limits the findings. `going_on` is the advice if it was stopped."""
+        """Sentences on what limits the findings, then the runs' own warnings.
+
+        `going_on` is the advice if the campaign was stopped.
+        """
         found = []
         if not self.is_finished:
             found.append(
@@ -104,7 +131,17 @@ class Findings:
             )
         if all(required is None for _, required in self.scenario.mission.requirements):
             found.append("The mission has no requirements, so a run passes if it completes.")
-        return found
+        if self.passes_needing_infill:
+            found.append(
+                f"{self.passes_needing_infill:,} of the {self.chance.passes:,} passes needed"
+                f" infill, such as run {self.sample.needed_infill.argmax()}: the planned route"
+                " alone fell short of the required coverage."
+            )
+        return found + [
+            f"[{each['number']}] {each['message']} In {each['runs']:,} of {self.chance.runs:,}"
+            f" runs, of which {each['passes']:,} passed; see run {each['example_run']}."
+            for each in self.run_warnings
+        ]
 
     def cause_table(self) -> Table:
         """How many runs each cause kept from passing."""
@@ -132,10 +169,10 @@ class Findings:
         return Table("Figures", ["Figure", "Least", "5 %", "Median", "95 %", "Most"], rows)
 
     def window_table(self) -> Table:
-        """The go and no-go spans of a swept start, each with its limiting cause."""
+        """The go and no-go spans of a swept start, each with its limiting cause and warnings."""
         rows = [
             [
-                "go" if each.go else "NO-GO",
+                ("go, warned" if each.warnings else "go") if each.go else "NO-GO",
                 *(
                     write_time(time).replace("T", " ")
                     for time in (each.first_start, each.last_start)
@@ -149,4 +186,12 @@ class Findings:
         ]
         title = f"Windows: a start is go if {self.campaign.go_threshold * 100:g} % of its runs pass"
         headings = ["", "First start", "Last start", "Passed", "Limiting cause"]
-        return Table(title, headings, rows, (0, 1, 2, 4))
+        if self.passes_needing_infill:
+            headings.append("Needed infill")
+            for row, each in zip(rows, self.windows, strict=True):
+                row.append(f"{each.passes_needing_infill} of {each.passes}")
+        if self.run_warnings:
+            headings.append("Runs warned")
+            for row, each in zip(rows, self.windows, strict=True):
+                row.append(", ".join(f"[{kind}] in {n:,}" for kind, n in each.warnings.items()))
+        return Table(title, headings, rows, (0, 1, 2, 4, 5, 6))

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rov_common.arrays import Array
+from rov_sim.campaign.analysis.run_warnings import RunWarnings, listed
 from rov_sim.campaign.settings import Campaign, Variation
 from rov_sim.campaign.sweeps import is_time, read_time
 from rov_sim.campaign.table import RESULT_COLUMNS
@@ -40,13 +41,15 @@ class Factor(NamedTuple):
 
 @dataclass(frozen=True)
 class Sample:
-    """A campaign's runs as columns: their inputs, their figures and their causes of failure."""
+    """A campaign's runs as columns: their inputs, figures, causes of failure and warnings."""
 
     factors: dict[str, Factor]
     figures: dict[str, Array]  # NaN where a run has none
     causes: list[str]  # the first, which is empty, is that of a pass
     cause_of_run: Indices  # (runs,) indices into `causes`
     examples: list[dict[str, str]]  # the first rows of each cause
+    warnings: RunWarnings
+    needed_infill: NDArray[np.bool_]  # (runs,) mask of the passes that were short without it
 
     @property
     def passed(self) -> NDArray[np.bool_]:
@@ -103,15 +106,27 @@ def _factors(campaign: Campaign, count: int) -> dict[str, Factor]:
     return factors
 
 
+def _needed_infill(row: dict[str, str]) -> bool:
+    """The required coverage is the run's own, as a campaign may vary it."""
+    with suppress(KeyError, TypeError, ValueError):
+        before = float(row["coverage_before_infill"])
+        verdicts = listed(row, "requirements")
+        return any(each["name"] == "coverage" and before < each["required"] for each in verdicts)
+    return False
+
+
 def sample_of(campaign: Campaign, rows: Iterable[dict[str, str]]) -> Sample:
     """Gather a campaign's rows, of which there must be at least one, into columns."""
     columns = {name: array("d") for name in RESULT_COLUMNS if name not in _WORDS}
     causes, cause_of_run = {"": 0}, array("l")
     examples = defaultdict[str, list[dict[str, str]]](list)
+    warnings, needed_infill = RunWarnings(), array("b")
     for row in rows:
         cause_of_run.append(causes.setdefault(cause := row["cause"], len(causes)))
         if cause and len(examples[cause]) < _MOST_EXAMPLES:
             examples[cause].append(row)
+        warnings.add(row)
+        needed_infill.append(not cause and _needed_infill(row))
         for name, column in columns.items():
             try:
                 column.append(float(row[name]))
@@ -124,4 +139,6 @@ def sample_of(campaign: Campaign, rows: Iterable[dict[str, str]]) -> Sample:
         list(causes),
         np.array(cause_of_run, np.intp),
         [row for group in examples.values() for row in group],
+        warnings,
+        np.array(needed_infill, bool),
     )

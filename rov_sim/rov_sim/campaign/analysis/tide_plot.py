@@ -36,6 +36,14 @@ def draw_windows(findings: Findings, tide: Tide) -> bytes:
     passed = sample.passed
     shares = [passed[runs].mean() for runs in findings.starts.values()]
     chance.plot(starts / _DAY, shares, "o", color=LINE, ms=4)
+    marks = []
+    for label, marker, runs_marked in (
+        ("passes with warnings", "x", passed & sample.warnings.warned()),
+        ("passes needing infill", "+", sample.needed_infill),
+    ):
+        if runs_marked.any():
+            shares = [runs_marked[runs].mean() or np.nan for runs in findings.starts.values()]
+            marks += chance.plot(starts / _DAY, shares, marker, color="k", ms=8, label=label)
     chance.axhline(findings.campaign.go_threshold, color="0.3", ls="--", lw=0.8)
     level.set_ylabel("Height (m)")
     stream.set_ylabel("Tidal current (m/s)")
@@ -55,5 +63,7 @@ def draw_windows(findings: Findings, tide: Tide) -> bytes:
         keys[cause] = Patch(color=colour, alpha=alpha, lw=0, label=cause or "go")
         for axes in panels:
             axes.axvspan(*span, color=colour, alpha=alpha, lw=0, zorder=0)
-    figure.legend(handles=list(keys.values()), loc="outside upper left", ncols=4, frameon=False)
+    figure.legend(
+        handles=[*keys.values(), *marks], loc="outside upper left", ncols=4, frameon=False
+    )
     return png(figure)

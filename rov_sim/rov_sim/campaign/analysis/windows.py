@@ -22,6 +22,8 @@ class Window:
     cause: str  # what stops the runs; for a go, what stops the next start, if there is one
     passes: int
     runs: int
+    passes_needing_infill: int
+    warnings: dict[int, int]  # the runs with each kind of warning, by its number
 
 
 def runs_by_start(campaign: Campaign, count: int, tide: Tide) -> dict[datetime, list[int]]:
@@ -47,8 +49,16 @@ def windows_of(starts: dict[datetime, list[int]], sample: Sample, threshold: flo
     windows = []
     for (cause, times), (following, _) in itertools.pairwise([*stretches, ("", [])]):
         runs = [index for time in times for index in starts[time]]
-        passes = int(passed[runs].sum())
         windows.append(
-            Window(times[0], times[-1], not cause, cause or following, passes, len(runs))
+            Window(
+                first_start=times[0],
+                last_start=times[-1],
+                go=not cause,
+                cause=cause or following,
+                passes=int(passed[runs].sum()),
+                runs=len(runs),
+                passes_needing_infill=int(sample.needed_infill[runs].sum()),
+                warnings=sample.warnings.count(runs),
+            )
         )
     return windows
