@@ -24,12 +24,23 @@ class SonarModel(NamedTuple):
     is_spaced_on_ground: bool = False  # else its rays are evenly spaced in angle
     range: float = 0.0  # m along a ray
     ping_rate: float = 0.0  # Hz
+    beam_width: float = 0.0  # rad along the track
 
     def reach(self, altitude: float) -> tuple[float, float]:
         """Metres to the side at which it starts and stops seeing a level bed this far below."""
         in_range = math.sqrt(max(self.range**2 - altitude**2, 0.0))
         far = min(altitude * math.tan(self.outer_angle), in_range)
         return altitude * math.tan(self.inner_angle), max(far, self.radius)
+
+    def gapless_speed(self, altitude: float, ping_period: float) -> float:
+        """The greatest speed, m/s, at which pings `ping_period` s apart leave no gap between them.
+
+        It is for a level bed `altitude` m below, on which a ping is narrowest at its nearest
+        ground. It is infinite for the disc.
+        """
+        if not self.rays:
+            return math.inf
+        return self.beam_width * altitude / math.cos(self.inner_angle) / ping_period
 
 
 class Sonar(Schema):
@@ -87,6 +98,7 @@ class Sonar(Schema):
                 outer_angle=math.radians(self.opening_deg) / 2,
                 range=self.range,
                 ping_rate=self.ping_rate,
+                beam_width=math.radians(self.beam_width_deg),
             )
         return SonarModel(
             f"A side-scan with a {self.nadir_gap_deg:g}° nadir gap {pinging}",
@@ -96,4 +108,5 @@ class Sonar(Schema):
             is_spaced_on_ground=True,
             range=self.range,
             ping_rate=self.ping_rate,
+            beam_width=math.radians(self.beam_width_deg),
         )
