@@ -99,6 +99,7 @@ def wrap(angle: float) -> float:
     return angle - math.tau * math.floor(angle / math.tau + 0.5)
 
 
+@law
 def level_at(yaw: float) -> QuatWxyz:
     """The orientation of a level vehicle whose yaw is `yaw`, rad anticlockwise from east."""
     return (math.cos(yaw / 2), 0.0, 0.0, math.sin(yaw / 2))

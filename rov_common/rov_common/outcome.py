@@ -13,6 +13,8 @@ class Outcome(StrEnum):
     GROUNDED = "grounded"  # the hull touched the seabed
     HIT_WALL = "hit_wall"
     TETHER_OUT = "tether_out"
+    TETHER_FOULED = "tether_fouled"  # the dive ended with the tether round something
+    BATTERY_RESERVE = "battery_reserve"  # it turned for home to keep the reserve
     BATTERY_FLAT = "battery_flat"
     UNSTABLE = "unstable"  # MuJoCo gave a warning, so the physics cannot be trusted
 

@@ -3,7 +3,7 @@
 import math
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from rov_common.io.schema import AnyCase, BadKeyError, Length, NonNegative, Number, Positive, Schema
 from rov_common.mission import MissionBase
@@ -18,6 +18,11 @@ from rov_guidance.site.seabed import Seabed
 from rov_guidance.site.tide import Tide
 
 
+def _one_or_word(given: object) -> int | str:
+    word = str(given).strip().lower()
+    return 1 if word == "1" else word
+
+
 class Requirements(Schema):
     """The `requirements` section of a mission: what a completed dive must also meet to pass."""
 
@@ -28,10 +33,19 @@ class Requirements(Schema):
         description="Least share of the whole area to cover, 0 to 1. Infill is flown to reach it.",
     )
     clearance: NonNegative | None = Field(
-        None, description="Least distance from the vehicle's centre to walls and seabed, m."
+        None,
+        description="Least distance from the vehicle's centre to walls and seabed, in any"
+        " direction, m. The planner keeps to it.",
+    )
+    tilt_deg: float | None = Field(
+        None, gt=0, le=180, description="Greatest tilt from level, degrees; by default 30."
     )
     battery_reserve: float | None = Field(
-        None, ge=0, le=1, description="Least share of the battery left at the end, 0 to 1."
+        None,
+        ge=0,
+        le=1,
+        description="Least share of the battery left at the end, 0 to 1. With a launch point,"
+        " the vehicle turns for home in time to keep it.",
     )
     tether_reserve: NonNegative | None = Field(
         None, description="Least length of tether that is never paid out, m."
@@ -65,10 +79,42 @@ class SurveySettings(MissionBase):
     standoff: NonNegative | None = Field(
         None,
         description="Distance that the route keeps from walls, m; by default the hull's half"
-        " diagonal and 0.6 m. A rectangle has walls only if this is given.",
+        " diagonal, 0.6 m, and the drift of any `navigation`. A rectangle has walls only if this is"
+        " given.",
+    )
+    standoff_growth: float | None = Field(
+        None,
+        ge=0,
+        le=1,
+        description="Further standoff for each metre from the dive's start, across the line from"
+        " there; by default 0 if `standoff` is given, and otherwise the drift of dead reckoning.",
+    )
+    bed_clearance: NonNegative | None = Field(
+        None,
+        description="Least distance from the hull to the seabed, m; by default 0.5, or what"
+        " `requirements.clearance` leaves if `target_altitude` is too low for that.",
     )
     launch: tuple[Number, Number] | None = Field(
         None, description="East and north of where the dive starts and ends at the surface, m."
+    )
+    boat: bool = Field(
+        False,
+        description="Whether the planner chooses where to anchor and launch for each dive. It wins"
+        " over `launch` and `tether.anchor`.",
+    )
+    dives: Annotated[Literal[1, "auto"], BeforeValidator(_one_or_word)] = Field(
+        1,
+        description="Number of dives: `1`, or `auto` for as many as the battery, the tether and"
+        " ArduSub's mission store need.",
+    )
+    dive: int | None = Field(
+        None, ge=1, description="Number of the one dive to fly, from 1; by default all, in turn."
+    )
+    dive_interval: NonNegative = Field(
+        600.0, le=86_400, description="Time on the surface between two dives, s."
+    )
+    untethered: bool = Field(
+        False, description="Whether the route may go round obstacles, which would foul a tether."
     )
     seabed: Seabed = Field(default_factory=Seabed, description="The depth and shape of the bed.")
     tide: Tide | None = Field(None, description="The tide's height and current, from a table.")
@@ -113,8 +159,8 @@ class SurveySettings(MissionBase):
     )
     cruise_speed: Annotated[float, Field(gt=0, ge=0.001, le=100)] | None = Field(
         None,
-        description="Speed over the ground, m/s; by default at most 1, 60 % of the top speed, and"
-        " 70 % of the speed at which an undriven pitch would run away.",
+        description="Speed over the ground, m/s; by default at most 1, and slow enough for the"
+        " vehicle, the current and the sonar's pings.",
     )
     acceleration: Positive | None = Field(
         None,
@@ -210,6 +256,11 @@ class SurveySettings(MissionBase):
     def surface_depth(self) -> float:
         """The z of the vehicle's centre when its hull is just awash, m."""
         return -self.vehicle.size[2] / 2
+
+    @property
+    def is_tethered(self) -> bool:
+        """Whether a tether can foul, as one does unless the mission says that there is none."""
+        return self.tether is not None or not self.untethered
 
     @property
     def sonar_model(self) -> SonarModel:

@@ -1,14 +1,18 @@
 """What is derived from a mission, in frozen stages that are each built when first asked for."""
 
 from dataclasses import dataclass
+from datetime import UTC, timedelta
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 from rov_common.errors import InputError
+from rov_common.io.schema import BadKeyError
 from rov_guidance.control.tuning import Tuning, build_tuning
 from rov_guidance.coverage.swath import Swath, build_swath
+from rov_guidance.dives.job import Job, build_job
+from rov_guidance.dives.margins import Margins, build_margins
 from rov_guidance.guidance.route import Route, build_route
-from rov_guidance.guidance.survey_plan import SurveyPlan, build_plan
+from rov_guidance.guidance.survey_plan import SurveyPlan
 from rov_guidance.safety import Interlock
 from rov_guidance.settings import SurveySettings
 from rov_guidance.site.survey_site import SurveySite, build_site
@@ -33,23 +37,68 @@ class Setup:
             return build_swath(self.mission, self.site)
 
     @cached_property
-    def plan(self) -> SurveyPlan:
-        """The waypoints over the site."""
+    def tuning(self) -> Tuning:
+        """The speeds and gains. They need the site only for a default speed that depends on it."""
         with self.mission.naming_faults():
-            return build_plan(self.mission, self.site, self.swath)
+            return build_tuning(self.mission, self.ground)
 
     @cached_property
-    def tuning(self) -> Tuning:
-        """The speeds and gains, which need the vehicle alone."""
+    def margins(self) -> Margins:
+        """The distances that routes keep from walls and from the bed."""
         with self.mission.naming_faults():
-            return build_tuning(self.mission)
+            tuning = self.tuning  # first, as it is the cheapest to refuse
+            return build_margins(self.mission, self.site, self.swath, tuning)
+
+    @cached_property
+    def job(self) -> Job:
+        """The dives to fly: all that the area needs, or the one that `dive` names."""
+        mission, margins = self.mission, self.margins
+        with mission.naming_faults():
+            job = build_job(mission, self.site, self.swath, self.tuning, margins)
+        return job.only(mission.dive - 1) if mission.dive else job
+
+    @property
+    def plan(self) -> SurveyPlan:
+        """The waypoints of the first dive."""
+        return self.job.dives[0]
 
     @cached_property
     def route(self) -> Route:
-        """The plan with its speeds, its start and its duration."""
-        with self.mission.naming_faults():
-            tuning = self.tuning  # first, as it is far cheaper to refuse than a plan
-            return build_route(self.mission, self.site, self.plan, tuning)
+        """That plan with its speeds, its start and its duration."""
+        return build_route(self.mission, self.site, self.job, self.tuning)
+
+    def ground(self) -> tuple[SurveySite, Swath]:
+        """The site and the swath."""
+        return self.site, self.swath
+
+    def of_dive(self, index: int, start: float | None = None) -> Self:
+        """The stages for one dive alone, on the tide of its planned start or of another, in s."""
+        job, mission, site = self.job, self.mission, self.site
+        start = job.dives[index].start if start is None else start
+        if len(job.dives) == 1 and not start:
+            return self
+        if tide := mission.tide:
+            later = tide.start.astimezone(UTC) + timedelta(seconds=start)
+            mission = mission.unchecked_copy(tide=(tide := tide.unchecked_copy(start=later)))
+            rise = tide.start_height - (self.mission.tide or tide).start_height
+            site = site.on_tide(rise)
+        mission = mission.unchecked_copy(timeout_seconds=self.route.timeout)
+        return self.with_stages(mission, site=site, job=job.only(index, start))
+
+    def only_dive(self) -> Self:
+        """The stages of the one dive that the nodes fly. `InputError` if the job has several."""
+        if (count := len(self.job.dives)) > 1:
+            cause = f"the nodes fly one dive at a time; say which of the {count}, from 1"
+            with self.mission.naming_faults():
+                raise BadKeyError("dive", cause)
+        return self.of_dive(0)
+
+    def with_stages(self, mission: SurveySettings, **stages: object) -> Self:
+        """A setup for another mission or other stages, which shares the rest. Its route is new."""
+        other = type(self)(mission)
+        kept = {name: getattr(self, name) for name in ("site", "swath", "tuning", "margins", "job")}
+        vars(other).update(kept | stages)
+        return other
 
     def derived_keys(self) -> dict[str, Any]:
         """The value in use for each mission key that may be left out. It builds every stage."""
@@ -61,7 +110,9 @@ class Setup:
             if area and frame
             else area,
             "heading": pattern.angle,
-            "standoff": site.standoff,
+            "standoff": self.margins.standoff,
+            "standoff_growth": self.margins.growth,
+            "bed_clearance": self.margins.bed_clearance,
             "target_depth": site.target_depth,
             "swath_width": self.swath.width,
             "grid_resolution": self.swath.resolution,

@@ -7,6 +7,8 @@ string CANCELLED=cancelled
 string GROUNDED=grounded
 string HIT_WALL=hit_wall
 string TETHER_OUT=tether_out
+string TETHER_FOULED=tether_fouled
+string BATTERY_RESERVE=battery_reserve
 string BATTERY_FLAT=battery_flat
 string UNSTABLE=unstable
 

@@ -9,7 +9,7 @@ from rov_common.arrays import Array
 from rov_common.compiled import law
 from rov_common.pointers import Pinned, load, save
 from rov_guidance.control.control import Controller, ControlState, control
-from rov_guidance.guidance.legs import Legs
+from rov_guidance.guidance.legs import Legs, must_turn_back
 from rov_guidance.guidance.los import GuidanceState, Orders, Setpoint, Steering, guide
 from rov_sim.cycle import Moment, Observers, Rig, Sensed, Totals, act, has_stopped, observe
 
@@ -63,9 +63,10 @@ def _is_usable(request: Array) -> bool:
 def run_cycles(
     pinned_loop: Pinned[Loop], pinned_state: Pinned[LoopState], source: int, cycles: int
 ) -> tuple[int, float, float, tuple[float | int | bool, ...]]:
-    """Run so many cycles, or until guidance arrives, a fault begins or ends, or the run stops.
+    """Run so many cycles, or until there is an event for Python.
 
-    It gives how the call ended, and then the time, the altitude and the setpoint's fields.
+    That is when guidance arrives or must turn back, a fault begins or ends, or the run stops. It
+    gives how the call ended, and then the time, the altitude and the setpoint's fields.
     """
     loop = load(pinned_loop)
     now, sensed, totals, guidance, setpoint, controlling, control_dt, driving = load(pinned_state)
@@ -99,7 +100,9 @@ def run_cycles(
         guidance, setpoint = guide(
             loop.steering, loop.legs, loop.orders, guidance, sensed.believed, sensed.altitude, dt
         )
-        if guidance.has_arrived or now.damage != damage or has_stopped(rig, now):
+        charge = sensed.gauges.battery_left
+        is_low = must_turn_back(loop.legs, guidance.leg, guidance.distance, charge)
+        if guidance.has_arrived or is_low or now.damage != damage or has_stopped(rig, now):
             ending = EVENT
             break
 

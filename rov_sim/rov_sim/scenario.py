@@ -10,6 +10,8 @@ from typing import Self
 from rov_allocation import Allocator
 from rov_common.io.schema import BadKeyError
 from rov_common.vectors import Vec3
+from rov_guidance.dives.tether import first_lay
+from rov_guidance.settings import SurveySettings
 from rov_guidance.setup import Setup
 from rov_guidance.site.geometry import segments
 from rov_sim.copies import copies_of
@@ -42,21 +44,53 @@ class Scenario(Setup):
     def flyable(self) -> Self:
         """This scenario, or an `InputError` if it can be planned but is too long to simulate."""
         with self.mission.naming_faults():
-            _check_duration(self)
-            _check_work(self)
+            if error := self._excess():
+                raise error
+            _check_tide(self)
         return self
+
+    @property
+    def is_too_long(self) -> bool:
+        """Whether it is past a limit on what can be simulated."""
+        return self._excess() is not None
+
+    def _excess(self) -> BadKeyError | None:
+        mission, duration = self.mission, sum(self.job.durations)
+        if min(duration, len(self.job.dives) * self.route.timeout) > LONGEST_RUN:
+            return BadKeyError(
+                "cruise_speed",
+                f"at {self.tuning.cruise_speed:g} m/s this area takes {duration / 3600:,.0f} hours,"
+                f" and the limit is {LONGEST_RUN // 3600:.0f}",
+            )
+        cycles = min(duration, len(self.job.dives) * self.timeout) / mission.control_period
+        pings = cycles / mission.cycles_per_ping if mission.cycles_per_ping else 0
+        for key, count, what, limit in (
+            ("timestep", cycles * mission.steps_per_cycle, "physics steps", MAX_STEPS),
+            ("sonar.beams", pings * mission.sonar.beams, "rays", MAX_RAYS),
+        ):
+            if count > limit:
+                return BadKeyError(
+                    key, f"the dive takes {count:,.0f} {what}, and the limit is {limit:,}"
+                )
+        return None
 
     @cached_property
     def resolved(self) -> Mission:
         """The mission with every derived value written in. Flying it gives the same run."""
         mission, keys = self.mission, self.derived_keys()
         keys |= {"timestep": self.timestep, "timeout_seconds": self.timeout}
-        if mission.tether:
+        # Anywhere else the planner chooses the anchor, and one that was given would bind it.
+        is_fixed = self.plan.lane_offsets is not None or (mission.launch and not mission.boat)
+        if mission.tether and is_fixed:
             keys["tether"] = mission.tether.unchecked_copy(anchor=self.anchor)
         if battery := mission.battery:
             cells, resistance = battery.pack_for(mission.vehicle)
             keys["battery"] = battery.unchecked_copy(cells=cells, resistance=resistance)
         return mission.unchecked_copy(**keys)
+
+    def with_stages(self, mission: SurveySettings, **stages: object) -> Self:
+        """A scenario for another mission or other stages. A folder still keeps this one's keys."""
+        return super().with_stages(mission, **{"resolved": self.resolved, **stages})
 
     @cached_property
     def copies(self) -> dict[str, Path]:
@@ -71,14 +105,13 @@ class Scenario(Setup):
     @property
     def timeout(self) -> float:
         """The time allowed, s: the route's, cut to `LONGEST_RUN` if the dive fits in that."""
-        fits = self.route.predicted_duration <= LONGEST_RUN
+        fits = max(self.job.durations) <= LONGEST_RUN
         return min(self.route.timeout, LONGEST_RUN) if fits else self.route.timeout
 
     @property
     def anchor(self) -> Vec3:
         """Where any tether enters the water: east, north and up, m."""
-        given = self.mission.tether and self.mission.tether.anchor
-        return given or (*self.route.start.position[:2], 0.0)
+        return self.plan.anchor
 
     @cached_property
     def mean_current(self) -> Vec3:
@@ -105,13 +138,16 @@ class Scenario(Setup):
     def build_plant(self, seed: int | None = None) -> Plant:
         """A new plant at the start of the route; by default with the mission's seed."""
         mission = self.mission
-        vehicle, tether, battery = mission.vehicle, mission.tether, mission.battery
+        vehicle, tether, battery = mission.vehicle, None, mission.battery
+        if mission.tether:
+            lay = first_lay(self.site, self.anchor, self.plan.outbound.points[0])
+            tether = tether_of(mission.tether, self.anchor, mission.water_density, lay)
         return Plant(
             vehicle,
             self.build_world(seed),
             self.route.start,
             sight=mission.sonar_model.range,
-            tether=tether_of(tether, self.anchor, mission.water_density) if tether else None,
+            tether=tether,
             battery=battery_of(battery, vehicle) if battery else None,
         )
 
@@ -120,30 +156,12 @@ class Scenario(Setup):
         return Allocator(self.mission.vehicle, **self.mission.allocator.model_dump())
 
 
-def _check_duration(scenario: Scenario) -> None:
-    duration, tide = scenario.route.predicted_duration, scenario.mission.tide
-    if scenario.timeout > LONGEST_RUN:
-        raise BadKeyError(
-            "cruise_speed",
-            f"at {scenario.tuning.cruise_speed:g} m/s this area takes {duration / 3600:,.0f} hours,"
-            f" and the limit is {LONGEST_RUN // 3600:.0f}",
-        )
-    if tide and tide.seconds_left < duration:
+def _check_tide(scenario: Scenario) -> None:
+    job, tide = scenario.job, scenario.mission.tide
+    if tide and tide.seconds_left < job.end:
+        what = "the dives take" if len(job.dives) > 1 or job.dives[0].start else "the dive takes"
         raise BadKeyError(
             "tide.start",
-            f"the dive takes {duration / 60:,.0f} min, and the table ends"
+            f"{what} {job.end / 60:,.0f} min, and the table ends"
             f" {tide.seconds_left / 60:,.0f} min after it starts",
         )
-
-
-def _check_work(scenario: Scenario) -> None:
-    mission = scenario.mission
-    cycles = min(scenario.route.predicted_duration, scenario.timeout) / mission.control_period
-    pings = cycles / mission.cycles_per_ping if mission.cycles_per_ping else 0
-    for key, count, what, limit in (
-        ("timestep", cycles * mission.steps_per_cycle, "physics steps", MAX_STEPS),
-        ("sonar.beams", pings * mission.sonar.beams, "rays", MAX_RAYS),
-    ):
-        if count > limit:
-            cause = f"the dive takes {count:,.0f} {what}, and the limit is {limit:,}"
-            raise BadKeyError(key, cause)

@@ -1,6 +1,7 @@
 """A mission to step from Python, under the built-in controller or under your own."""
 
 import math
+from dataclasses import replace
 from numbers import Integral
 from typing import NamedTuple, NoReturn
 
@@ -9,12 +10,13 @@ from numpy.typing import ArrayLike
 
 from rov_common.arrays import Array
 from rov_common.errors import InputError, RovError
+from rov_common.outcome import Outcome
 from rov_common.pointers import Pinned, bind
 from rov_guidance.coverage.coverage_map import CoverageMap
 from rov_guidance.guidance.los import Setpoint
 from rov_guidance.guidance.survey import Stage, Survey
 from rov_guidance.navigation.estimator import new_estimator
-from rov_sim.cycle import Cycle, Observers
+from rov_sim.cycle import Cycle, Observers, Totals
 from rov_sim.loop import (
     BUILT_IN,
     EVENT,
@@ -31,8 +33,10 @@ from rov_sim.loop import (
 )
 from rov_sim.mission import Mission
 from rov_sim.scenario import Scenario
-from rov_sim.scoring.result import Result, blank_scoresheet, summarise
+from rov_sim.scoring.flight import Flight
+from rov_sim.scoring.result import Result, summarise
 from rov_sim.scoring.score import Score
+from rov_sim.scoring.track import blank_scoresheet
 
 # Ctrl-C waits for compiled code to return, so the loop hands back after this many physics steps.
 _STEPS_PER_CALL = 20_000
@@ -53,15 +57,18 @@ class Observation(NamedTuple):
 class Simulation:
     """One mission, run as often as you like. It is planned once, and starts reset.
 
+    Several dives are flown in turn, and the time between them is skipped.
+
     Attributes:
         scenario: The mission's stages, such as its site, plan and tuning.
-        survey: The state machine of the present run, with its stage, progress and outcome.
-        cycle: The plant and the sensors of the present run.
+        survey: The state machine of the present dive, with its stage, progress and outcome.
+        cycle: The plant and the sensors of the present dive.
     """
 
-    def __init__(self, mission: Mission | Scenario) -> None:
+    def __init__(self, mission: Mission | Scenario, infill: bool = True) -> None:
+        """With `infill` false it flies only what `rov plan` exports, whatever gaps that leaves."""
         self.scenario = (Scenario(mission) if isinstance(mission, Mission) else mission).flyable()
-        self._time = 0.0
+        self._time, self._has_infill = 0.0, infill
         self._start(self.scenario.mission.seed)
 
     def __reduce__(self) -> NoReturn:
@@ -115,24 +122,64 @@ class Simulation:
         due = (until - self._time) / mission.control_period + 1e-6
         cycles = int(min(due, _STEPS_PER_CALL // mission.steps_per_cycle))
         if cycles > 0 and not self.done:
-            self._time = self._run_cycles(BUILT_IN, cycles)[1]
+            self._time = self._time_before + self._run_cycles(BUILT_IN, cycles)[1]
             self._update_survey()
 
     def result(self) -> Result:
         """The summary, track and coverage so far. The run can go on afterwards, unaffected."""
-        mission, survey = self.scenario.resolved.unchecked_copy(seed=self._seed), self.survey
-        run = self.observers.sheet, self.state.totals.score, survey, survey.plan
-        return summarise(self.scenario, mission, *run, self._before_infill)
+        mission = self.scenario.resolved.unchecked_copy(seed=self._seed)
+        flights = [*self._flights, self._flight()]
+        return summarise(self.scenario, mission, flights, self._without_infill(flights[-1].score))
+
+    def _without_infill(self, score: Score) -> CoverageMap | None:
+        """The coverage so far, less what any dive has gained since it began its infill."""
+        before = self._before_infill
+        for old, new in reversed(self._infills):
+            before = before or self._coverage(score)
+            before = replace(
+                before, values=np.where(new.values > old.values, old.values, before.values)
+            )
+        return before
+
+    def _flight(self) -> Flight:
+        run = self.observers.sheet, self.state.totals.score, self.survey, self.survey.plan
+        return Flight(self._dive, *run, self._distance_before)
+
+    def _coverage(self, score: Score) -> CoverageMap:
+        return self.scenario.swath.coverage_map(self.observers.sheet.grid, score.sweep)
 
     def _start(self, seed: int) -> None:
-        scenario = self.scenario
-        self.survey, self.cycle = Survey(scenario), Cycle(scenario, seed, scenario.timeout)
-        self._seed, self._allocator, rig = seed, scenario.build_allocator(), self.cycle.rig
-        self._before_infill: CoverageMap | None = None
-        self.observers = Observers(
-            new_estimator(rig.sensors.suite, scenario.route.start),
-            blank_scoresheet(scenario, scenario.timeout),
+        self._seed, self._time_before = seed, 0.0
+        self._flights: list[Flight] = []
+        #: The coverage before and after the infill of each earlier dive that had any.
+        self._infills: list[tuple[CoverageMap, CoverageMap]] = []
+        self._start_dive(self.scenario.of_dive(0), Score())
+
+    def _next_dive(self, flight: Flight) -> None:
+        """It starts as planned, unless the last one has taken up all the time on the surface."""
+        score, index = flight.score, len(self._flights) + 1
+        if self._before_infill:
+            self._infills.append((self._before_infill, self._coverage(score)))
+        self._flights.append(flight)
+        self._time_before += score.time
+        start = max(self.scenario.job.dives[index].start, self._dive.plan.start + score.time)
+        grid = flight.sheet.grid
+        sweeps = score.sweep.after_a_gap(grid), score.believed_sweep.after_a_gap(grid)
+        self._start_dive(
+            self.scenario.of_dive(index, start), Score(sweep=sweeps[0], believed_sweep=sweeps[1])
         )
+
+    def _start_dive(self, scenario: Scenario, score: Score) -> None:
+        self._dive, self._distance_before = scenario, score.sweep.distance
+        self.survey = Survey(scenario, infill=self._has_infill)
+        self.cycle = Cycle(scenario, self._seed, scenario.timeout)
+        self._allocator, rig = scenario.build_allocator(), self.cycle.rig
+        self._before_infill: CoverageMap | None = None
+        sheet = blank_scoresheet(scenario, scenario.timeout)
+        if self._flights:
+            last = self._flights[-1].sheet
+            sheet = sheet._replace(grid=last.grid, believed_grid=last.believed_grid)
+        self.observers = Observers(new_estimator(rig.sensors.suite, scenario.route.start), sheet)
         self._parameters = loop = Loop(
             rig=rig,
             observers=self.observers,
@@ -145,7 +192,11 @@ class Simulation:
             seen=np.zeros(SPIN.stop),
         )
         self._requests = {WRENCH: loop.request[:6], THRUST: loop.request[: len(rig.thrust)]}
-        self._seen, self._loop, self._state = loop.seen, Pinned(loop), Pinned(LoopState())
+        self._seen, self._loop, self._state = (
+            loop.seen,
+            Pinned(loop),
+            Pinned(LoopState(totals=Totals(score=score))),
+        )
         self._run_cycles = bind(run_cycles, self._loop, self._state, integers=2)
         self._run(THRUST, 1)  # takes no step, and observes the start
 
@@ -169,9 +220,12 @@ class Simulation:
 
     def _run(self, source: int, cycles: int) -> Observation:
         ending, time, altitude, setpoint = self._run_cycles(source, cycles)
-        self._time = time
+        self._time = time = self._time_before + time
         if ending == EVENT:
+            survey = self.survey
             self._update_survey()
+            if self.survey is not survey:
+                return self._run(BUILT_IN, 0)
         elif ending == REFUSED:
             raise self._refusal(source)
         seen = self._seen.copy()
@@ -182,21 +236,29 @@ class Simulation:
         """Do what compiled code cannot: change the survey's stage, plan, and rebuild allocation."""
         state, survey = self.state, self.survey
         self.cycle.check(state.now, survey)
-        survey.update(state.guidance, state.now.time)
+        charge = state.sensed.gauges.battery_left if self.scenario.mission.battery else math.nan
+        survey.update(state.guidance, state.now.time, charge)
         if survey.running and survey.stage is Stage.ASSESSING:
             self._plan_infill(state.totals.score)
         news = self.cycle.health_news(state.now)
         for name, health in news.items():
             self._allocator.set_health(name, health)
-        if survey.running and (news or state.guidance.has_arrived):
+        if survey.running and (news or survey.state is not state.guidance):
             course = {"legs": survey.legs, "orders": survey.orders, "drive": self._allocator.drive}
             self._loop.set(self._parameters._replace(**course))  # type: ignore[arg-type]
             self._state.set(state._replace(guidance=survey.state))
+        has_next = len(self._flights) + 1 < len(self.scenario.job.dives)
+        if (
+            has_next
+            and not survey.running
+            and (flight := self._flight()).ending[0] is Outcome.COMPLETED
+        ):
+            self._next_dive(flight)
 
     def _plan_infill(self, score: Score) -> None:
         """Infill is planned from what the vehicle believes that it has seen."""
         swath, sheet = self.scenario.swath, self.observers.sheet
-        believed = true = swath.coverage_map(sheet.grid, score.sweep)
+        believed = true = self._coverage(score)
         if self.scenario.mission.navigation:
             believed = swath.coverage_map(sheet.believed_grid, score.believed_sweep)
         self.survey.assess(self.survey.plan_infill(believed))

@@ -9,6 +9,7 @@ from rov_common.vehicle.seaworthiness import Finding, Seaworthiness
 from rov_guidance.control.capability import Capability, steady_rate
 from rov_guidance.control.control import Controller, Gains
 from rov_guidance.control.observer import Observer
+from rov_guidance.control.speed import Ground, default_speed
 from rov_guidance.settings import SurveySettings
 
 # Real odometry is late too, so even instant thrusters get no more bandwidth than this lag allows.
@@ -36,7 +37,7 @@ class Tuning:
         return Controller(gains, able.hull, observer, top_speed, able.has_sway)
 
 
-def build_tuning(mission: SurveySettings) -> Tuning:
+def build_tuning(mission: SurveySettings, ground: Ground) -> Tuning:
     """Derive what the mission leaves out, and refuse a vehicle that cannot fly a survey."""
     able = Capability(mission.vehicle, mission.water_density)
     needs = {SURGE: able.positive[SURGE], HEAVE: able.either_way(HEAVE), YAW: able.either_way(YAW)}
@@ -44,7 +45,7 @@ def build_tuning(mission: SurveySettings) -> Tuning:
         if reach == 0:
             cause = f"they cannot drive {AXES[axis]}, which a survey needs"
             raise BadKeyError("vehicle.thrusters", cause)
-    speed = mission.cruise_speed or min(0.6 * able.top_speed, max(0.7 * able.level_speed, 0.1), 1.0)
+    speed = mission.cruise_speed or default_speed(mission, able, ground)
     rule = _Rule(able, speed, 1.5 * mission.control_period + mission.odometry_delay)
     gains = rule.gains()._replace(**mission.controller.model_dump(exclude_none=True))
     afloat = Seaworthiness(mission.vehicle, mission.water_density)

@@ -1,5 +1,6 @@
 """The `tether` and `battery` sections of a mission."""
 
+import math
 from typing import Annotated
 
 from pydantic import Field
@@ -25,7 +26,7 @@ class TetherSettings(Schema):
         " gravity, m.",
     )
     slack: float = Field(
-        0.1, ge=0.001, le=1, description="Extra tether paid out, as a share of the straight line."
+        0.1, ge=0.001, le=1, description="Extra tether paid out, as a share of its taut length."
     )
     diameter: float = Field(0.0075, gt=0, le=0.2, description="Diameter of the tether, m.")
     normal_drag: NonNegative = Field(
@@ -34,6 +35,17 @@ class TetherSettings(Schema):
     tangential_drag: NonNegative = Field(
         0.01, le=10, description="Drag coefficient of the tether along it, on its surface area."
     )
+
+    @property
+    def catenary(self) -> tuple[float, float]:
+        """Of half the line's drag in a cross-flow, the shares felt downstream and along the chord.
+
+        They are tanh k / k and 1 / (k cosh k), where sinh k / k = 1 + slack.
+        """
+        k = math.sqrt(6 * self.slack)
+        for _ in range(8):  # Newton's method; importing SciPy's would take longer than most runs
+            k -= (math.sinh(k) - (1 + self.slack) * k) / (math.cosh(k) - 1 - self.slack)
+        return math.tanh(k) / k, 1 / (k * math.cosh(k))
 
 
 class BatterySettings(Schema):

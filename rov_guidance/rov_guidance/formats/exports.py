@@ -13,7 +13,7 @@ from rov_common.arrays import Array
 from rov_common.errors import InputError
 from rov_guidance.formats import qgc_items
 from rov_guidance.formats.fixes import has_moved
-from rov_guidance.planner.plan import Plan
+from rov_guidance.planner.plan import Plan, dives_of
 from rov_guidance.site.frame import LocalFrame, unwrapped
 from rov_guidance.site.geometry import polygons
 
@@ -25,10 +25,13 @@ _DECIMALS = 8  # of a degree: about a millimetre
 def plan_geojson(plan: Plan, area: shapely.Geometry, frame: LocalFrame) -> str:
     """GeoJSON text of the area, then of each stretch of one kind of leg, in the order flown."""
     features = [_feature(area, frame, name="area", kind="area", area_m2=round(area.area, 3))]
-    for order, (kind, points) in enumerate(_stretches(plan), 1):
+    stretches = [
+        (n, *each) for n, dive in enumerate(dives_of(plan), 1) for each in _stretches(dive)
+    ]
+    for order, (dive, kind, points) in enumerate(stretches, 1):
         line = shapely.LineString(points)
         features.append(
-            _feature(line, frame, kind=kind, order=order, length_m=round(line.length, 3))
+            _feature(line, frame, kind=kind, order=order, dive=dive, length_m=round(line.length, 3))
         )
     return _collection(features)
 
@@ -77,12 +80,18 @@ def qgc_plan(
     return json.dumps(qgc_items.document(items, geofence, speed), indent=1, allow_nan=False) + "\n"
 
 
+def count_items(plan: Plan) -> int:
+    """The number of mission items in the `.plan` of a dive from the surface, barely thinned."""
+    route = _thinned(plan, THINNING[0], None, None).tolist()
+    return len(qgc_items.mission_items(route, qgc_items.SURFACE, 1.0, surfaces=True))
+
+
 def qgc_warnings(text: str) -> list[str]:
     """Warnings of what an autopilot may have no room for, in a plan that `qgc_plan` wrote."""
     plan = json.loads(text)
     corners = sum(len(fence["polygon"]) for fence in plan["geoFence"]["polygons"])
     counts = [
-        (len(plan["mission"]["items"]), qgc_items.MAX_ITEMS, "mission items", "split the area"),
+        (len(plan["mission"]["items"]), qgc_items.MAX_ITEMS, "mission items", "set dives to auto"),
         (corners, qgc_items.MAX_FENCE_CORNERS, "fence corners", "simplify the fences"),
     ]
     return [

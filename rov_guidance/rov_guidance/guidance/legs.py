@@ -20,6 +20,7 @@ LEG = np.dtype(
             "curvature",  # 1/m to the left, of the curve that it is a chord of
             "accept_radius",  # m; zero where it ends in a curve and not in a corner
             *("entry_speed", "top_speed", "exit_speed"),  # m/s
+            *("entry_charge", "exit_charge"),  # of the battery, under which it must turn for home
         )
     ]
 )
@@ -68,7 +69,7 @@ def build_legs(points: Array, pace: Pace) -> Legs:
     speeding_up = np.minimum.accumulate(limit**2 - gain) + gain
     speed = np.sqrt(np.maximum(np.minimum(braking, speeding_up), 0.0))
 
-    legs = np.empty(len(length), LEG)
+    legs = np.zeros(len(length), LEG)
     legs["x"], legs["y"] = points[:-1].T
     legs["east"], legs["north"] = steps.T / length
     legs["course"], legs["curvature"] = course, curvature
@@ -108,3 +109,14 @@ def braking_speed(leg: Leg, along: float, acceleration: float) -> float:
     """The highest speed, m/s, `along` m into a leg, from which it can brake to its exit speed."""
     remaining = clamp(leg.length - leg.accept_radius - along, 0.0, leg.length)
     return math.sqrt(leg.exit_speed**2 + 2.0 * acceleration * remaining)
+
+
+@law
+def must_turn_back(legs: Legs, index: int, distance: float, charge: float) -> bool:
+    """Whether only the reserve and the way home are left, `distance` m along the legs.
+
+    `index` is the leg that is being flown, and `charge` the share of the battery, or NaN.
+    """
+    leg = legs[index]
+    share = (distance - leg.start) / leg.length
+    return bool(charge < leg.entry_charge + share * (leg.exit_charge - leg.entry_charge))

@@ -36,7 +36,7 @@ class EstimatorNode(MissionNode[SurveySettings]):
         settings = self.settings
         if not settings.navigation:
             raise InputError(f"{self.mission_name}: navigation: required by the estimator")
-        start = Setup(settings).route.start
+        start = Setup(settings).only_dive().route.start
         self._suite = settings.navigation.suite(settings.control_period)
         self._estimator, self._state = new_estimator(self._suite, start), EstimatorState()
         self._readings, square = no_readings(), np.zeros((6, 6))

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 from nav_msgs.msg import Path
-from sensor_msgs.msg import Range
+from sensor_msgs.msg import BatteryState, Range
 
 from rov_common.compiled import specialised
 from rov_common.frames import AT_REST, Motion
@@ -45,7 +45,7 @@ class GuidanceNode(OdometryFollower[SurveySettings]):
         super().__init__("guidance", SurveySettings, **parameters)
         autostart = self.option("autostart", True, "Fly the mission at once; else wait for a goal.")
         teleop = self.option("teleop", False, "Follow cmd_vel whenever there is no goal.")
-        self._setup = setup = Setup(self.settings)
+        self._setup = setup = Setup(self.settings).only_dive()
         self.survey = survey = Survey(setup, autostart and not teleop)
         self._steering = setup.route.steering
         gains = GuidanceGains(lookahead=setup.tuning.lookahead)
@@ -64,6 +64,12 @@ class GuidanceNode(OdometryFollower[SurveySettings]):
             source = "estimator" if self.settings.navigation else "simulator"
             awaited = self.lockstep and source not in self.without
             self._altitude = StampedInput(self, Range, "altitude", awaited, self._guide_if_ready)
+        self._battery = None
+        if self.settings.requirements.battery_reserve is not None and setup.plan.launch:
+            awaited = self.lockstep and "simulator" not in self.without
+            self._battery = StampedInput(
+                self, BatteryState, "battery", awaited, self._guide_if_ready
+            )
 
         self._setpoint = Setpoint(header=world_header(0))
         self._setpoints = self.create_publisher(Setpoint, "setpoint", RELIABLE)
@@ -79,13 +85,16 @@ class GuidanceNode(OdometryFollower[SurveySettings]):
         self.every(0.2, self._report)
 
     def on_motion(self, motion: Motion) -> None:
-        """Keep the motion, and publish a setpoint once any altitude for it has come."""
+        """Keep the motion, and publish a setpoint once any altitude and charge for it have come."""
         self._motion = motion
         self._guide_if_ready()
 
     def _guide_if_ready(self) -> None:
         survey, altimeter, altitude = self.survey, self._altitude, math.nan
-        if self._guided_stamp == self.stamp or (altimeter and not altimeter.is_ready(self.stamp)):
+        inputs = filter(None, (altimeter, self._battery))
+        if self._guided_stamp == self.stamp or not all(
+            each.is_ready(self.stamp) for each in inputs
+        ):
             return
         if altimeter and altimeter.message and altimeter.stamp >= self.stamp - STALE_AFTER:
             altitude = read_altitude(altimeter.message)
@@ -107,7 +116,7 @@ class GuidanceNode(OdometryFollower[SurveySettings]):
             state, setpoint = self._guide(
                 self._steering, survey.legs, survey.orders, survey.state, motion, altitude, dt
             )
-            survey.update(state, self.elapsed)
+            survey.update(state, self.elapsed, self._charge())
             self._teleop.release()
         restamp(self._setpoint.header, self.stamp)
         for field, value in zip(setpoint._fields, setpoint, strict=True):
@@ -115,6 +124,10 @@ class GuidanceNode(OdometryFollower[SurveySettings]):
         if (survey.stage, survey.outcome) != before:
             self._announce()
         self.on_repeat()
+
+    def _charge(self) -> float:
+        message = self._battery and self._battery.message
+        return float(message.percentage) if message and message.present else math.nan
 
     def _why_not_ready(self) -> str:
         if self._guided_stamp < 0:

@@ -27,7 +27,7 @@ class SafetyNode(MissionNode[SurveySettings]):
 
     def __init__(self, **parameters: Any) -> None:
         super().__init__("safety", SurveySettings, **parameters)
-        self._interlock = Setup(self.settings).build_interlock()
+        self._interlock = Setup(self.settings).only_dive().build_interlock()
         self._roles = sorted(VEHICLE_ROLES - self.without)
         #: The wall time at which each node last spoke, and why it was not ready.
         self._readiness: dict[str, tuple[float, str]] = {}

@@ -90,10 +90,11 @@ class _Ends:
         self._mesh, self._corner_cost = mesh, corner_cost
 
     def costs(self, a: Indices, b: Indices) -> Array:
-        used, pairs = np.unique(np.stack([a.ravel(), b.ravel()], axis=1), return_inverse=True)
+        used: Indices = np.union1d(a, b)
+        pairs = np.searchsorted(used, np.column_stack([a.ravel(), b.ravel()]))
         costs = self._mesh.costs(
             self.points[used],
-            pairs.reshape(-1, 2).astype(np.int64),
+            pairs,
             self._headings[used],
             self._corner_cost,
         )

@@ -20,7 +20,7 @@ class Pattern(NamedTuple):
     lead: float = 0.0  # m outside the allowed water that the launch point may lie
     run_in: float = 0.0  # m that lanes go on beyond what they must cover, where there is water
     untethered: bool = False  # True lets the route go round obstacles
-    anchor: tuple[float, float] | None = None  # of the tether, m; None: where the route starts
+    anchor: tuple[float, float] | None = None  # of the tether, m; with no launch, the start
     tether_reach: float = math.inf  # m in plan from the anchor, round obstacles
 
     @property

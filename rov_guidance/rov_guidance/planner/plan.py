@@ -1,5 +1,6 @@
 """A plan: the waypoints to fly through, in order."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -23,3 +24,19 @@ def end_of(plan: Plan) -> tuple[float, float]:
     """East and north of a plan's last waypoint, m."""
     east, north = plan.points[-1].tolist()
     return east, north
+
+
+def in_turn(plans: list[Plan]) -> Plan:
+    """The plans of several dives as one, in which each keeps its point of the kind `start`."""
+    kinds = [kind for plan in plans for kind in plan.kinds]
+    return Plan(np.vstack([plan.points for plan in plans]), kinds)
+
+
+def dives_of(plan: Plan) -> list[Plan]:
+    """The plan of each dive, from one that `in_turn` made."""
+    starts = [
+        0,
+        *(i for i, kind in enumerate(plan.kinds) if i and kind == "start"),
+        len(plan.kinds),
+    ]
+    return [Plan(plan.points[a:b], plan.kinds[a:b]) for a, b in pairwise(starts)]

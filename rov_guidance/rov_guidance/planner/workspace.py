@@ -137,7 +137,7 @@ def workspaces(
     shape, given = water.shape, pattern.launch or pattern.anchor
     must_return = bool(shape.interiors) and not pattern.untethered
     start = None if pattern.launch is None else water.nearest(pattern.launch)
-    if start is None and (must_return or pattern.tether_reach < math.inf):
+    if start is None and (given or must_return or pattern.tether_reach < math.inf):
         start = corner if given is None else water.nearest(given)
     returns = must_return or pattern.launch is not None
     anchor = np.array(pattern.anchor or (corner if start is None else start))

@@ -3,11 +3,14 @@
 import math
 from typing import Annotated, Self
 
+import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
+from rov_common.arrays import Array
 from rov_common.io.schema import BadKeyError, Number, Positive, Schema
 from rov_common.vectors import Vec3
-from rov_guidance.site.tide import MAX_CURRENT
+from rov_guidance.site.tide import MAX_CURRENT, Tide
 
 
 class Gusts(Schema):
@@ -59,6 +62,26 @@ class Current(Schema):
             key = "velocity" if strongest <= 1 else "profile"
             raise BadKeyError(key, f"faster than the limit of {MAX_CURRENT:g} m/s")
         return self
+
+    def at_height(self, z: float) -> complex:
+        """The profile's factor on a horizontal current, as east + i north, at a height in m."""
+        if not self.profile:
+            return 1.0
+        heights, turns = self.turns
+        return complex(np.interp(z, heights, turns))
+
+    @property
+    def turns(self) -> tuple[Array, NDArray[np.complex128]]:
+        """The profile's heights, m, rising, and its factor on east + i north at each."""
+        rows = np.array(sorted((*row, 0.0)[:3] for row in self.profile)).reshape(-1, 3)
+        return rows[:, 0], rows[:, 1] * np.exp(-1j * np.radians(rows[:, 2]))
+
+    def flow(self, tide: Tide | None, seconds: Array, z: float) -> NDArray[np.complex128]:
+        """The current without gusts, m/s east + i north, at height `z` and times into the dive."""
+        flow = np.full(len(seconds), complex(*self.steady[:2]))
+        if tide:
+            flow += tide.at(seconds)[:, 1:] @ [1, 1j]
+        return np.asarray(flow * self.at_height(z))
 
     @property
     def steady(self) -> Vec3:

@@ -1,7 +1,6 @@
 """The site stage: a mission's outline and chart, read, and the height at which to fly over them."""
 
-import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import shapely
@@ -29,7 +28,6 @@ class SurveySite:
     extent: Rectangle  # the rectangular area, or the rectangle that bounds the outline
     open_water: shapely.Geometry | None  # the lines of the outer boundary that are no wall
     walls: shapely.MultiLineString  # the rest of the boundary, standing from bed to surface
-    standoff: float | None  # m from walls; None for a rectangle in open water
     chart: Chart  # as it lies under the surface at the start
     is_charted: bool  # False if the mission gives no bed, and a level one is assumed
     has_data: NDArray[np.bool_] | None  # at each of the chart's samples, if it is from a file
@@ -47,6 +45,11 @@ class SurveySite:
     def depths_along(self, points: Array) -> Array:
         """The heights that the vehicle is to keep at (k, 2) places, m."""
         return self.flying_depth(seabed_under(self.chart, points))
+
+    def on_tide(self, rise: float) -> "SurveySite":
+        """The site once the tide has risen `rise` m."""
+        chart = self.chart._replace(heights=self.chart.heights - rise)
+        return replace(self, chart=chart, seabed_heights=self.seabed_heights - rise)
 
     @property
     def altitudes(self) -> Array:
@@ -66,14 +69,12 @@ class SurveySite:
 def build_site(mission: SurveySettings) -> SurveySite:
     """Read the mission's outline and chart, and check that the vehicle fits between bed and air."""
     outline, extent = _read_area(mission)
-    standoff, depth = mission.standoff, _target_depth(mission)
-    if standoff is None and mission.area:
-        standoff = round(math.hypot(*mission.vehicle.size[:2]) / 2 + 0.6, 2)
+    depth = _target_depth(mission)
     chart, has_data = _read_seabed(mission, outline, _chart_bounds(mission, extent), depth)
     is_charted = bool(mission.seabed.file or mission.seabed.depth)
     if mission.tide and is_charted:
         chart = chart._replace(heights=chart.heights - mission.tide.start_height)
-    open_water = outline.area.boundary if standoff is None else None
+    open_water = outline.area.boundary if mission.standoff is None else None
     if mission.area:
         open_water = mission.area.open_edges(outline.area)
     site = SurveySite(
@@ -81,7 +82,6 @@ def build_site(mission: SurveySettings) -> SurveySite:
         extent=extent,
         open_water=open_water,
         walls=split_boundary(outline.area, open_water)[0],
-        standoff=standoff,
         chart=chart,
         is_charted=is_charted,
         has_data=has_data,

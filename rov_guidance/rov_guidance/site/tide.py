@@ -167,6 +167,15 @@ class Tide(Schema):
 
         The curve turns only at a row, so a table of high and low waters gives nearly a cosine.
         """
+        return np.asarray(self._curve(np.minimum(seconds, self.seconds_left)))
+
+    def lowest(self, seconds: float) -> float:
+        """The least height, m, from the dive's start until so many seconds after it."""
+        rows = self.table.seconds - self.start.timestamp()
+        return float(self.at(np.append(rows, 0.0).clip(0.0, seconds))[:, 0].min())
+
+    @cached_property
+    def _curve(self) -> Any:
         from scipy.interpolate import PchipInterpolator  # slow to import
 
         times, values = self.table.seconds - self.start.timestamp(), self.table.values
@@ -176,7 +185,7 @@ class Tide(Schema):
             if is_turning:
                 times = np.r_[2 * times[0] - times[1], times, 2 * times[-1] - times[-2]]
                 values = np.vstack([values[1], values, values[-2]])
-        return np.asarray(PchipInterpolator(times, values)(np.minimum(seconds, self.seconds_left)))
+        return PchipInterpolator(times, values)
 
     @cached_property
     def start_height(self) -> float:

@@ -37,7 +37,7 @@ class Water:
         self._shore = self._outer.boundary
 
     @classmethod
-    def around(cls, allowed: shapely.Geometry, point: tuple[float, float]) -> "Water":
+    def around(cls, allowed: shapely.Geometry, point: tuple[float, float] | Array) -> "Water":
         """The piece of the allowed water that holds the point, or else lies nearest to it."""
         return cls(min(pieces(allowed), key=shapely.Point(point).distance))
 

@@ -6,6 +6,7 @@ from typing import Any
 from rov_common.errors import InputError, naming
 from rov_common.io.overrides import apply_overrides
 from rov_common.io.times import parse_time, parse_zone
+from rov_guidance.guidance.lanes import rough_duration
 from rov_guidance.site.tide import Tide
 from rov_sim.campaign.sweeps import START, write_time
 from rov_sim.mission import Mission
@@ -24,13 +25,20 @@ def in_table_zone(time: datetime, tide: Tide) -> datetime:
     return local.replace(tzinfo=timezone(local.utcoffset() or timedelta()), fold=0)
 
 
+def _duration(scenario: Scenario) -> float:
+    """Seconds. At a start with too little water there is no plan, though there is at others."""
+    try:
+        return scenario.job.end
+    except InputError:
+        return rough_duration(scenario.mission, *scenario.ground(), scenario.tuning.cruise_speed)
+
+
 def _last_start(keys: dict[str, Any], tide: Tide) -> datetime:
     first, end = (time.astimezone(UTC) for time in tide.span)
     start, last = first, end
     for _ in range(2):  # the dive's length depends a little on the height at which it starts
         mission = Mission.parse(apply_overrides(keys, [(START, write_time(start))]), "mission")
-        dive = Scenario(mission).route
-        start = last = min(last, end - timedelta(seconds=int(dive.predicted_duration) + 1))
+        start = last = min(last, end - timedelta(seconds=int(_duration(Scenario(mission))) + 1))
         if last < first:
             raise InputError("the tide table is shorter than the dive")
     return last

@@ -54,10 +54,10 @@ def init(
 
 @app.command()
 def plan(mission: MissionName, overrides: Overrides = None, out: Out = None) -> None:
-    """Plan a mission, and predict its time, energy and coverage."""
+    """Plan a mission, check it and rehearse it, and export it if it is safe."""
     from rov_sim.cli import plan_command
 
-    plan_command.plan(mission, overrides or [], out)
+    raise typer.Exit(0 if plan_command.plan(mission, overrides or [], out) else 1)
 
 
 @app.command()

@@ -10,9 +10,9 @@ from rov_common.compiled import announce_compilation
 from rov_common.errors import InputError
 from rov_common.interrupt import deferred_interrupts
 from rov_common.io.output import write_files
+from rov_guidance.dives.check import Danger
+from rov_guidance.dives.resurvey import infill_job
 from rov_guidance.formats.dives import read_dive
-from rov_guidance.guidance.infill import infill_for
-from rov_guidance.planner.plan import Plan
 from rov_sim.cli import terminal
 from rov_sim.copies import saved_yaml
 from rov_sim.output import plots
@@ -22,33 +22,40 @@ from rov_sim.output.run_folder import start_run
 from rov_sim.output.summary import summary_json
 from rov_sim.scenario import Scenario
 from rov_sim.scoring.cautions import site_cautions
-from rov_sim.scoring.coverage import GroundCoverage, coverage_figures, least_clearance
+from rov_sim.scoring.clearances import least_clearance
+from rov_sim.scoring.coverage import GroundCoverage, coverage_figures
+from rov_sim.scoring.forecast import forecast
 from rov_sim.scoring.recorded import RecordedDive
 from rov_sim.scoring.replay import replay
+from rov_sim.scoring.verdict import on_requirements
 
 
 def coverage(name: str, logs: Sequence[Path], overrides: Sequence[str], out: Path | None) -> bool:
     """Score logs, write their folder and print their figures. True if they meet the mission."""
+    announce_compilation(terminal.note)
     scenario = Scenario.load(name, overrides)
     dives = [RecordedDive(scenario, read_dive(log, scenario.site.outline.frame)) for log in logs]
     for first, second in combinations(dives if scenario.mission.passes > 1 else [], 2):
         if first.repeats(second):
             names = f"{first.dive.name} and {second.dive.name}"
             raise InputError(f"{names} are logs of one dive, which would count as two passes")
-    announce_compilation(terminal.note)
     stretches = [stretch for dive in dives for stretch in dive.stretches]
     ground = replay(scenario, stretches)
     clearance = min((least_clearance(scenario, part[:, 1:4]) for part in stretches), default=0.0)
-    verdicts, infill = ground.verdicts(clearance=clearance), _infill(ground)
+    verdicts = on_requirements(scenario, {"coverage": ground.map.share, "clearance": clearance})
+    infill, dangers = _infill(ground) or (None, [])
     warnings = [*site_cautions(scenario), *(text for dive in dives for text in dive.warnings())]
+    warnings += [f"The infill is not safe to dive. {danger.sentence}" for danger in dangers]
 
     pen_up = np.full((1, 2), np.nan)
     track = np.vstack([pen_up, *(np.vstack([part[:, 1:3], pen_up]) for part in stretches)])
     pictures = {"coverage": plots.draw_coverage(scenario, "Coverage", ground.map, track)}
     files = ground_files(ground)
     if infill:
-        pictures["infill"] = plots.draw_route(scenario, "Infill to fly", infill, None)
-        files |= plan_files(scenario, infill, "infill", for_ardusub=True)
+        pictures["infill"] = plots.draw_route(
+            scenario, "Infill: not safe" if dangers else "Infill to fly", infill.job.plan, None
+        )
+        files |= plan_files(infill, infill.job.plan, "infill", for_ardusub=not dangers)
 
     figures = [*coverage_figures(ground.figures()), ("Gaps", str(len(ground.gaps)))]
     facts = [(each.dive.name, str(each)) for each in dives]
@@ -77,14 +84,17 @@ def coverage(name: str, logs: Sequence[Path], overrides: Sequence[str], out: Pat
 
     remarks = [("Requirement", str(each)) for each in verdicts] + [("Warning", w) for w in warnings]
     logged = [("Log", f"{label}: {text}") for label, text in facts]
-    notes = ardusub_remarks(files) if infill else []
+    notes = ardusub_remarks(scenario, files) if infill else []
     terminal.show_rows([*remarks, *logged, *figures, ("Folder", str(folder)), *notes])
     return passed
 
 
-def _infill(ground: GroundCoverage) -> Plan | None:
-    plan, required = ground.scenario.plan, ground.scenario.mission.requirements.coverage or 1.0
-    east, north = plan.outbound.points[0].tolist()
-    where = plan.water(), plan.layout, plan.pattern
-    infill = infill_for(ground.map, required, *where, (east, north))
-    return plan.with_way_home(infill) if infill else None
+def _infill(ground: GroundCoverage) -> tuple[Scenario, list[Danger]] | None:
+    """The dives that fill the gaps, and the dangers that their check and their rehearsal find."""
+    scenario = ground.scenario
+    job = infill_job(scenario.job, ground.map, scenario.mission.requirements.coverage or 1.0)
+    if not job:
+        return None
+    infill = scenario.with_stages(scenario.mission, job=job)
+    with terminal.progress("Rehearsing the infill") as show_progress:
+        return infill, forecast(infill, show_progress).dangers

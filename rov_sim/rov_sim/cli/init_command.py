@@ -19,9 +19,17 @@ area:
   open_water: false
 
 vehicle: bluerov2_heavy   # or the path of your own vehicle file
-cruise_speed: 0.5         # m/s over the ground
-standoff: 1.5             # m from walls and holes
+water_density: 1025       # sea water; a lake is 1000
+tether: {{length: 150}}     # m that can be paid out
+battery: {{capacity_wh: 266}}
+
+dives: auto               # as many as the battery and the tether need
+boat: true                # the planner says where to anchor. From a quay, put this in its place:
 # launch: [{east:.1f}, {north:.1f}]    # start and end at the surface, here
+
+# These follow from the vehicle, the sonar, the current and the navigation, unless you give them.
+# cruise_speed: 0.4       # m/s over the ground
+# standoff: 1.5           # m from walls and holes
 
 target_altitude: {altitude:g}        # m above the bed; or target_depth: -5
 seabed:                   # until one of these is given, a level bed is assumed
@@ -38,7 +46,8 @@ overlap: 0.2              # of neighbouring swaths
 #   velocity: [0.1, 0, 0] # east, north, up, m/s
 
 requirements:
-  coverage: 0.99          # gaps are flown again until this is met
+  coverage: 0.97          # of the whole area; a rehearsal goes back for gaps until this is met
+  battery_reserve: 0.2    # left at the end of each dive
 """
 
 

@@ -37,6 +37,7 @@ def survey(
             "--ros: this install has no ROS, which pip brings only on Linux x86-64 with Python 3.11"
             " to 3.14 and ROV_NO_ROS unset; leave out --ros to fly the same mission directly"
         )
+    announce_compilation(terminal.note)
     scenario = Scenario.load(name, overrides).flyable()
     if viewer:
         from rov_sim.output.viewer import require_display
@@ -44,7 +45,6 @@ def survey(
         require_display()
     for caution in cautions(scenario):
         terminal.warn(caution)
-    announce_compilation(terminal.note)
 
     with ExitStack() as cleanup:
         fly: Callable[[Event, Callable[[float], None]], None]
@@ -94,16 +94,18 @@ def _fly(
 ) -> None:
     pacer = Pacer(real_time_factor, simulation.scenario.mission.control_period)
     with ExitStack() as cleanup:
-        window, qpos = None, simulation.cycle.plant.data.qpos
+        window = None
         if viewer:
             from rov_sim.output.viewer import Viewer
 
-            window = cleanup.enter_context(closing(Viewer(simulation.scenario, qpos)))
+            window = cleanup.enter_context(
+                closing(Viewer(simulation.scenario, simulation.cycle.plant.data.qpos))
+            )
         while not simulation.done:
             simulation.advance(pacer.allowed_time(simulation.time))
             show_progress(simulation.survey.progress)
             if window:
-                window.show(qpos)
+                window.show(simulation.cycle.plant.data.qpos)
             if interrupted.is_set() or (window and not window.is_open):
                 simulation.survey.cancel()
             elif real_time_factor:

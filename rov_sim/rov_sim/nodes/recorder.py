@@ -33,8 +33,10 @@ from rov_sim.output.journal import TrackJournal
 from rov_sim.output.retuning import TUNABLE_KEYS, Change, gain_of, with_gain
 from rov_sim.output.run_folder import finish_run, start_run, write_run
 from rov_sim.scenario import LONGEST_RUN, Scenario
-from rov_sim.scoring.result import Result, blank_scoresheet, summarise, track_so_far
+from rov_sim.scoring.flight import Flight
+from rov_sim.scoring.result import Result, summarise
 from rov_sim.scoring.score import Gauges, Score, score_sample
+from rov_sim.scoring.track import blank_scoresheet, track_so_far
 
 _LONGEST_WAIT_FOR_LATCHED = 10.0  # wall seconds
 _MOST_TRACK_POSES = 500
@@ -46,7 +48,7 @@ class RecorderNode(OdometryFollower[Mission]):
 
     def __init__(self, **parameters: Any) -> None:
         super().__init__("recorder", Mission, **parameters)
-        self._scenario = scenario = Scenario(self.settings).flyable()
+        self._scenario = scenario = Scenario(self.settings).flyable().only_dive()
         self._flown = scenario.resolved  # with the gains that the nodes say they use
         self._exit_when_done = declare_exit_when_done(self)
         out = self.option("out", "", "The run folder; by default a dated one under runs/.")
@@ -102,8 +104,8 @@ class RecorderNode(OdometryFollower[Mission]):
 
     def result(self) -> Result:
         """The result of the run so far. It cannot pass if a node was restarted."""
-        run = self._sheet, self._score, self._status, self._plan, self._before_infill
-        result = summarise(self._scenario, self._flown, *run)
+        flight = Flight(self._scenario, self._sheet, self._score, self._status, self._plan)
+        result = summarise(self._scenario, self._flown, [flight], self._before_infill)
         if restarts := self._restarts.warnings:
             warnings = [*restarts, *result.summary.warnings]
             return replace(result, summary=replace(result.summary, passed=False, warnings=warnings))

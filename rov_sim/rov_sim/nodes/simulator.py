@@ -40,7 +40,7 @@ class SimulatorNode(MissionNode[Mission]):
         if not 0 <= factor < math.inf or (factor == 0 and not self.lockstep):
             raise InputError(f"real_time_factor: should be above 0, or 0 in lockstep, not {factor}")
         without = self.without
-        scenario = Scenario(mission).flyable()
+        scenario = Scenario(mission).flyable().only_dive()
         # Our guidance knows when it is paused, and so keeps the mission's timeout itself.
         time_limit = scenario.timeout if "guidance" in without else LONGEST_RUN
         self._exit_when_done = declare_exit_when_done(self)

@@ -6,7 +6,7 @@ import shapely
 from rov_common.arrays import Array
 from rov_guidance.coverage.coverage_map import OUTSIDE
 from rov_guidance.formats.exports import gaps_geojson, plan_geojson, qgc_plan, qgc_warnings
-from rov_guidance.planner.plan import Plan
+from rov_guidance.planner.plan import Plan, dives_of
 from rov_sim.scenario import Scenario
 from rov_sim.scoring.coverage import GroundCoverage
 
@@ -35,33 +35,47 @@ def _places_csv(scenario: Scenario, points: Array, heading: str, values: list[st
 
 
 def plan_files(scenario: Scenario, plan: Plan, stem: str, *, for_ardusub: bool) -> Files:
-    """A plan as CSV and, if the area is geographic, as GeoJSON and perhaps a `.plan`."""
-    site = scenario.site
-    files: Files = {f"{stem}.csv": _places_csv(scenario, plan.points, "kind", plan.kinds)}
-    outline = site.outline
-    if outline.frame and len(plan.points) > 1:
-        files[f"{stem}.geojson"] = plan_geojson(plan, outline.area, outline.frame)
-        if for_ardusub:
-            files[f"{stem}.plan"] = qgc_plan(
-                plan,
-                outline.frame,
-                scenario.tuning.cruise_speed,
-                depth=site.target_depth,
-                altitude=site.target_altitude,
-                surfaces=scenario.mission.launch is not None,
-                fence=outline.fence,
-                keep_out=outline.keep_out,
-            )
+    """A plan of the scenario's dives as CSV and, if the area is geographic, as GeoJSON.
+
+    For ArduSub, that also gets a `.plan` for each dive.
+    """
+    site, outline, dives = scenario.site, scenario.site.outline, dives_of(plan)
+    first, values = scenario.mission.dive or 1, []
+    for index, dive in enumerate(dives):
+        depths = scenario.of_dive(index).site.depths_along(dive.points)
+        values += [
+            f"{kind},{z:.3f},{first + index}" for kind, z in zip(dive.kinds, depths, strict=True)
+        ]
+    files: Files = {f"{stem}.csv": _places_csv(scenario, plan.points, "kind,z_m,dive", values)}
+    if not outline.frame or len(plan.points) < 2:
+        return files
+    files[f"{stem}.geojson"] = plan_geojson(plan, outline.area, outline.frame)
+    prefix = "dive" if stem == "plan" else stem
+    for index, dive in enumerate(dives if for_ardusub else ()):
+        files[f"{prefix}-{index + 1}.plan" if len(dives) > 1 else f"{stem}.plan"] = qgc_plan(
+            dive,
+            outline.frame,
+            scenario.tuning.cruise_speed,
+            depth=site.target_depth,
+            altitude=site.target_altitude,
+            surfaces=scenario.job.dives[index].launch is not None,
+            fence=outline.fence,
+            keep_out=outline.keep_out,
+        )
     return files
 
 
-def ardusub_remarks(files: Files) -> list[tuple[str, str]]:
-    """What to tell the user about the .plan among these files, if there is one."""
-    for name, text in files.items():
-        if name.endswith(".plan"):
-            note = f"{name} is for ArduSub. A rehearsal uses our controller, not ArduSub's."
-            return [*(("Warning", each) for each in qgc_warnings(str(text))), ("Note", note)]
-    return [("Note", "GeoJSON and a .plan need a geographic area, or area.origin_deg.")]
+def ardusub_remarks(scenario: Scenario, files: Files) -> list[tuple[str, str]]:
+    """What to tell the user about the .plan files among these, or about there being none."""
+    if not scenario.site.outline.frame:
+        return [("Note", "GeoJSON and a .plan need a geographic area, or area.origin_deg.")]
+    names = [name for name in files if name.endswith(".plan")]
+    if not names:
+        return [("Note", "No .plan is written, as the route is not safe to dive.")]
+    warnings = dict.fromkeys(text for name in names for text in qgc_warnings(str(files[name])))
+    which = f"{names[0]} is" if len(names) == 1 else f"{names[0]} to {names[-1]} are"
+    note = f"{which} for ArduSub. A rehearsal uses our controller, not ArduSub's."
+    return [*(("Warning", text) for text in warnings), ("Note", note)]
 
 
 def gap_places(ground: GroundCoverage) -> Array:

@@ -9,26 +9,31 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
-from matplotlib.patches import Patch
+from matplotlib.patches import Patch, PathPatch
+from matplotlib.path import Path
 from matplotlib.transforms import Affine2D
 
 from rov_common.arrays import Array
 from rov_common.io.page import BLUE, GREY, MINT, ORANGE, PURPLE, RED, SLATE, png
 from rov_guidance.coverage.coverage_map import COVERED, OUTSIDE, CoverageMap
-from rov_guidance.planner.plan import Plan
-from rov_guidance.site.geometry import legs
+from rov_guidance.planner.plan import Plan, dives_of
+from rov_guidance.site.geometry import legs, rings
 from rov_sim.scenario import Scenario
-from rov_sim.scoring.coverage import percent
+from rov_sim.scoring.verdict import percent
 
 _TRACK, _WALL = BLUE, SLATE
 _COLOUR_OF_KIND = {"lane": ORANGE, "turn": ORANGE, "transit": GREY, "infill": "#9b4dca"}
 _COVERED, _ONCE, _MISSED, _OUT_OF_REACH = MINT, "#f6d98a", RED, PURPLE
+_SHOAL = "#a9853a"
 _MOST_POINTS = 200_000
 _MOST_CELLS = 600  # a side: no more than the picture has pixels, so that no gap is lost
 
 
 def _thinned(values: Array) -> Array:
-    return values[:: max(math.ceil(len(values) / _MOST_POINTS), 1)]
+    """A row of NaN, which breaks a line, is always kept."""
+    is_kept = np.isnan(values.reshape(len(values), -1)[:, 0]) if len(values) else np.zeros(0, bool)
+    is_kept[:: max(math.ceil(len(values) / _MOST_POINTS), 1)] = True
+    return np.asarray(values[is_kept])
 
 
 def _axes(title: str, height: float) -> tuple[Figure, Axes]:
@@ -60,6 +65,11 @@ def _map_axes(scenario: Scenario, title: str) -> tuple[Figure, Axes]:
     fences = [each.boundary for each in (site.outline.fence, site.outline.keep_out) if each]
     if lines := [line for fence in fences for line in _lines(fence)]:
         axes.add_collection(LineCollection(lines, colors=_MISSED, ls="--", lw=1, label="Fence"))
+    if shoals := rings(scenario.job.hazards.shoals() & area.envelope.buffer(0.02 * area.length)):
+        path = Path.make_compound_path(*(Path(ring, closed=True) for ring in shoals))
+        axes.add_patch(
+            PathPatch(path, fc="none", ec=_SHOAL, hatch="///", lw=0.8, label="Shoal", zorder=2)
+        )
     return figure, axes
 
 
@@ -67,7 +77,7 @@ def _finish(figure: Figure, axes: Axes, extra: Sequence[Patch] = ()) -> bytes:
     axes.autoscale_view()
     handles = [*axes.get_legend_handles_labels()[0], *extra]
     axes.legend(
-        handles=handles, loc="lower left", bbox_to_anchor=(-0.01, 0.99), ncols=7, frameon=False
+        handles=handles, loc="lower left", bbox_to_anchor=(-0.01, 0.99), ncols=8, frameon=False
     )
     return png(figure)
 
@@ -87,7 +97,11 @@ def draw_route(scenario: Scenario, title: str, plan: Plan, track: Array | None) 
             )
     if track is not None:
         axes.plot(*_thinned(track).T, color=_TRACK, lw=0.3 * width, label="Track")
-    axes.plot(*plan.points[0], "o", color=_TRACK, label="Start")
+    starts = np.array([dive.points[0] for dive in dives_of(plan)])
+    axes.plot(*starts.T, "o", color=_TRACK, label="Start")
+    for place in np.unique(starts, axis=0) if len(starts) > 1 else ():
+        numbers = ", ".join(map(str, 1 + np.flatnonzero((starts == place).all(axis=1))))
+        axes.annotate(numbers, tuple(place), (5, 5), textcoords="offset points", fontweight="bold")
     return _finish(figure, axes)
 
 
@@ -126,10 +140,8 @@ def draw_coverage(
     figure, axes = _map_axes(scenario, f"{title}: {percent(coverage.share)}")
     coarse = coverage.coarsened(_MOST_CELLS)
     shades = np.select([coarse.values == COVERED, coarse.values > 0], [0, 1], 2)
-    if scenario.plan.unreachable_area:
-        shades[
-            (shades > 0) & ~coarse.mask_of(scenario.plan.layout.reachable.buffer(coarse.resolution))
-        ] = 3
+    if scenario.job.unreachable_area:
+        shades[(shades > 0) & ~coarse.mask_of(scenario.job.reachable.buffer(coarse.resolution))] = 3
     colours = {
         "Covered": _COVERED,
         "Seen once": _ONCE,

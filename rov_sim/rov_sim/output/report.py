@@ -10,8 +10,9 @@ from rov_sim.mission import Mission
 from rov_sim.output.gis import gap_places, latitudes_longitudes
 from rov_sim.output.retuning import Change
 from rov_sim.scenario import Scenario
-from rov_sim.scoring.coverage import GroundCoverage, Verdict
+from rov_sim.scoring.coverage import GroundCoverage
 from rov_sim.scoring.result import Result
+from rov_sim.scoring.verdict import Verdict
 
 _MOST_GAPS = 20  # listed on the page
 
@@ -89,14 +90,14 @@ def dive_facts(result: Result, changes: Sequence[Change]) -> Labelled:
         if mission.target_altitude
         else f"{mission.target_depth} m"
     )
+    anchored = "the boat" if mission.boat else f"{anchor[0]:g} m east and {anchor[1]:g} m north"
     facts = {
         "Vehicle": named,
         "Flown at": f"{level} and {mission.cruise_speed:.2f} m/s",
         "Current": _current(result.scenario.mean_current, mission),
         "Tide": tide and f"{tide.start_height:.2f} m at the start, {tide.start:%F %R %z}",
         "Navigation": _navigation(mission),
-        "Tether": tether
-        and f"{tether.length:g} m, from {anchor[0]:g} m east and {anchor[1]:g} m north",
+        "Tether": tether and f"{tether.length:g} m, from {anchored}",
         "Battery": battery and f"{battery.capacity_wh:g} Wh in {battery.cells} cells",
         "Faults": "; ".join(map(str, mission.faults)),
         "Retuned": _retuned(changes),

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from rov_common.arrays import Array
 from rov_common.errors import RovError, UnwrittenError
 from rov_common.io.output import claim_folder, replacing, write_files
 from rov_sim.copies import saved_yaml
@@ -16,7 +17,7 @@ from rov_sim.output.gis import GEOGRAPHIC_COLUMNS, ground_files, latitudes_longi
 from rov_sim.output.retuning import Change, changes_csv
 from rov_sim.output.summary import summary_json
 from rov_sim.scenario import Scenario
-from rov_sim.scoring.result import Result, track_columns
+from rov_sim.scoring.result import Result
 from rov_sim.scoring.score import TRACK_COLUMNS
 
 _ROWS_AT_ONCE = 50_000
@@ -39,12 +40,13 @@ def start_run(out: Path | None, mission_name: str, scenario: Scenario) -> Path:
 
 def _write_track(path: Path, result: Result) -> None:
     scenario = result.scenario
-    columns = track_columns(scenario)
+    columns = result.columns
     places = GEOGRAPHIC_COLUMNS if scenario.site.outline.frame else ()
     header = io.StringIO()
     csv.writer(header, lineterminator="\n").writerow([*columns, *places])
     formats = ["%.4f", *["%.7f"] * (len(TRACK_COLUMNS) - 1)]
-    formats += ["%.4f"] * (len(columns) - len(formats)) + ["%.9f"] * len(places)
+    formats += ["%d" if name == "dive" else "%.4f" for name in columns[len(formats) :]]
+    formats += ["%.9f"] * len(places)
     with replacing(path) as file:
         file.write(header.getvalue().encode())
         for start in range(0, len(result.track), _ROWS_AT_ONCE):
@@ -52,6 +54,13 @@ def _write_track(path: Path, result: Result) -> None:
             np.savetxt(
                 file, np.hstack([rows, latitudes_longitudes(scenario, rows[:, 1:3])]), formats, ","
             )
+
+
+def _broken(result: Result, places: Array) -> Array:
+    """With a row of NaN between dives, so that no line is drawn from one to the next."""
+    if "dive" not in result.columns:
+        return places
+    return np.insert(places, np.flatnonzero(np.diff(result.column("dive"))) + 1, np.nan, axis=0)
 
 
 def _pictures(result: Result) -> dict[str, bytes]:
@@ -63,24 +72,25 @@ def _pictures(result: Result) -> dict[str, bytes]:
         result.ground,
         result.track[:, 1:3],
     )
+    drawn = _broken(result, track)
     errors = (summary.cross_track_rms_m, summary.cross_track_peak_m)
     believed = None
     if result.believed:
         believed = np.column_stack([result.column("believed_x_m"), result.column("believed_y_m")])
-    pictures = {"trajectory": plots.draw_route(scenario, "Plan and track", result.plan, track)}
+    pictures = {"trajectory": plots.draw_route(scenario, "Plan and track", result.plan, drawn)}
     if ground.before_infill:
         before = plots.draw_coverage(scenario, "Before infill", ground.before_infill, None)
         pictures["coverage_before_infill"] = before
     title = "True coverage" if result.believed else "Coverage"
-    pictures["coverage"] = plots.draw_coverage(scenario, title, ground.map, track)
-    if result.believed:
+    pictures["coverage"] = plots.draw_coverage(scenario, title, ground.map, drawn)
+    if result.believed and believed is not None:
         title = "Believed coverage"
         pictures["coverage_believed"] = plots.draw_coverage(
-            scenario, title, result.believed, believed
+            scenario, title, result.believed, _broken(result, believed)
         )
     time, error = result.column("time_s"), result.column("cross_track_m")
     pictures["cross_track"] = plots.draw_cross_track(time, error, *errors)
-    labels = {name: label for name, label in _GAUGES.items() if name in track_columns(scenario)}
+    labels = {name: label for name, label in _GAUGES.items() if name in result.columns}
     series = {label: result.column(name) for name, label in labels.items()}
     if believed is not None:
         series = {"Navigation error (m)": np.hypot(*(believed - track).T), **series}

@@ -15,7 +15,7 @@ from rov_sim.plant.dynamics import Body, Thrusters, sense
 from rov_sim.plant.engine import connect
 from rov_sim.plant.model import build_model
 from rov_sim.plant.physics import Physics, advance, is_flat, is_out_of_tether
-from rov_sim.plant.tether import Tether, pull
+from rov_sim.plant.tether import Tether, no_tether, pull
 from rov_sim.plant.walls import new_walls, touches_wall
 from rov_sim.plant.world import World
 
@@ -60,7 +60,7 @@ class Plant:
         self.body = Body(hull, vehicle.size, world.timestep)
         self.walls = new_walls(world.walls, max(sight, *vehicle.size))
         self.thrusters = _thrusters_of(vehicle, world.timestep)
-        self.sea, self.tether = world.sea, tether or Tether()
+        self.sea, self.tether = world.sea, tether or no_tether()
         self.battery = battery or no_battery()
         parts = self.engine, self.body, self.walls, self.thrusters, self.sea
         self.physics = Physics(

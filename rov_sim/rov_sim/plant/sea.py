@@ -31,8 +31,7 @@ class Sea(NamedTuple):
 
 def new_sea(current: Current, tide: Tide | None, seconds: float, seed: int) -> Sea:
     """The water as it is at the start of a run of up to so many seconds."""
-    rows = np.array(sorted((*row, 0.0)[:3] for row in current.profile)).reshape(-1, 3)
-    turn = rows[:, 1] * np.exp(-1j * np.radians(rows[:, 2]))
+    heights, turns = current.turns
     samples = np.zeros((0, 3))
     if tide:
         samples = tide.at(
@@ -43,7 +42,7 @@ def new_sea(current: Current, tide: Tide | None, seconds: float, seed: int) -> S
     sea = Sea(
         steady=current.steady,
         varies=bool(tide or current.profile or gusts.speed),
-        profile=np.column_stack([rows[:, 0], turn.real, turn.imag]),
+        profile=np.column_stack([heights, turns.real, turns.imag]),
         tide=samples,
         gust_sd=gusts.speed,
         gust_time=gusts.time_constant,

@@ -1,13 +1,17 @@
-"""What is known before a run to fall short of what its mission asks."""
+"""Warnings: what is known beforehand to fall short of a mission, and what did so in flight."""
 
-import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
-import shapely
 
+from rov_guidance.control.speed import ping_speed
 from rov_guidance.site.chart import seabed_under
 from rov_sim.scenario import Scenario
+from rov_sim.scoring.flight import Flight
+
+_DEPTH_TOLERANCE = 0.25  # m
+_TILT_TOLERANCE_DEG = 15.0
+_SLOW_TOLERANCE = 0.05  # of the duration
 
 
 def cautions(scenario: Scenario) -> list[str]:
@@ -17,7 +21,6 @@ def cautions(scenario: Scenario) -> list[str]:
         _route_cautions,
         _sonar_cautions,
         _speed_cautions,
-        _tether_cautions,
         _dvl_cautions,
     )
     vehicle = [finding.sentence for finding in scenario.tuning.findings]
@@ -26,10 +29,10 @@ def cautions(scenario: Scenario) -> list[str]:
 
 def site_cautions(scenario: Scenario) -> Iterator[str]:
     """Sentences on any part of the area that is out of reach or uncharted."""
-    area = scenario.site.outline.area
-    if scenario.plan.unreachable_area > 0.005 * area.area:
-        text = f"{scenario.plan.unreachable_area:,.0f} m² of the area cannot be reached."
-        if len(area.geoms) > 1:
+    area = scenario.job.area
+    if scenario.job.unreachable_area > 0.005 * area.area:
+        text = f"{scenario.job.unreachable_area:,.0f} m² of the area cannot be reached."
+        if len(scenario.site.outline.area.geoms) > 1:
             text += " Parts with walls between them need area.open_water."
         yield text
     if share := scenario.site.uncharted_share:
@@ -37,22 +40,10 @@ def site_cautions(scenario: Scenario) -> Iterator[str]:
 
 
 def _route_cautions(scenario: Scenario) -> Iterator[str]:
-    site = scenario.site
-    if (
-        site.standoff is not None
-        and site.standoff < math.hypot(*scenario.mission.vehicle.size[:2]) / 2
-    ):
-        yield f"A standoff of {site.standoff:g} m is less than the hull needs to turn."
-    if site.chart.is_flat:
-        return
-    west, _, east, _ = site.chart.bounds
-    step = (east - west) / site.chart.heights.shape[1] / 2
-    route = shapely.linestrings(scenario.plan.round_trip.points)
-    points = shapely.get_coordinates(shapely.segmentize(route, max(step, route.length / 1e6)))
-    under_keel = site.depths_along(points) + site.surface_depth - seabed_under(site.chart, points)
-    if (under_keel <= 0).any():
-        x, y = points[under_keel <= 0][0]
-        yield f"The seabed is too high for the route, first at {x:.1f} m east, {y:.1f} m north."
+    yield from (danger.sentence for danger in scenario.job.dangers)
+    mission = scenario.mission
+    if mission.boat and (mission.launch or (mission.tether and mission.tether.anchor)):
+        yield "The planner places the boat, so launch and tether.anchor are not used."
 
 
 def _sonar_cautions(scenario: Scenario) -> Iterator[str]:
@@ -64,13 +55,12 @@ def _sonar_cautions(scenario: Scenario) -> Iterator[str]:
         is_hidden = gap < swath.resolution
         hidden = " The grid is too coarse to be sure of showing them." if is_hidden else ""
         yield f"The lanes leave strips {gap:.3g} m wide that the swath does not reach.{hidden}"
-    advance = (
-        scenario.tuning.cruise_speed
-        * scenario.mission.cycles_per_ping
-        * scenario.mission.control_period
-    )
-    if advance > swath.resolution:
-        yield f"Pings are {advance:.2g} m apart, so they may skip cells of the coverage grid."
+    gapless = ping_speed(scenario.mission, scenario.ground)
+    if scenario.tuning.cruise_speed > gapless:
+        yield (
+            f"Above {gapless:.2f} m/s there are gaps between pings; go slower or higher, or raise"
+            " sonar.ping_rate."
+        )
 
 
 def _speed_cautions(scenario: Scenario) -> Iterator[str]:
@@ -94,22 +84,6 @@ def _speed_cautions(scenario: Scenario) -> Iterator[str]:
     )
 
 
-def _tether_cautions(scenario: Scenario) -> Iterator[str]:
-    if not (tether := scenario.mission.tether):
-        return
-    points = scenario.plan.round_trip.points
-    spans = np.column_stack([points, scenario.site.depths_along(points)]) - scenario.anchor
-    needed = (1 + tether.slack) * np.linalg.norm(spans, axis=1).max()
-    if needed > tether.length:
-        yield f"The route needs {needed:.0f} m of tether, and there is {tether.length:g} m."
-    # The anchor itself may stand on a quay.
-    starts = points - 0.95 * spans[:, :2]
-    if shapely.intersects(
-        scenario.site.walls, shapely.multilinestrings(np.stack([starts, points], 1))
-    ):
-        yield "The tether is taken straight through walls that a real one would have to go round."
-
-
 def _dvl_cautions(scenario: Scenario) -> Iterator[str]:
     if not (navigation := scenario.mission.navigation) or navigation.usbl:
         return
@@ -119,3 +93,27 @@ def _dvl_cautions(scenario: Scenario) -> Iterator[str]:
     )
     if not navigation.dvl.rate or highest > navigation.dvl.range:
         yield f"The DVL has no lock {highest:.0f} m above the bed. With no fixes, it will be lost."
+
+
+def shortfalls(scenario: Scenario, flights: Sequence[Flight]) -> list[str]:
+    """A sentence for each of speed, depth and attitude that the vehicle did not hold."""
+    found, site = [], scenario.site
+    slow_time, slow_distance = np.sum([flight.slow for flight in flights], axis=0)
+    if slow_time > max(_SLOW_TOLERANCE * sum(flight.score.time for flight in flights), 1.0):
+        found.append(
+            f"The vehicle did not hold the cruise_speed of {scenario.tuning.cruise_speed:.3g} m/s:"
+            f" for {slow_time:.0f} s it made {slow_distance / slow_time:.2f} m/s."
+        )
+    depth_error, tilt = (max(f.most[name] for f in flights) for name in ("depth_error", "tilt_deg"))
+    if depth_error > _DEPTH_TOLERANCE:
+        key = "target_altitude" if site.target_altitude else "target_depth"
+        found.append(
+            f"The vehicle did not hold the {key} of {getattr(site, key):g} m: it strayed"
+            f" by up to {depth_error:.2f} m."
+        )
+    tide = flights[-1].scenario.mission.tide
+    if tide and flights[-1].score.time > tide.seconds_left:
+        found.append("The dive outlasted the tide table, whose last row was then held.")
+    if tilt > _TILT_TOLERANCE_DEG:
+        found.append(f"The vehicle did not stay level: it tilted by up to {tilt:.0f}°.")
+    return found

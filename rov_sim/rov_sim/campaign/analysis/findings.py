@@ -16,7 +16,7 @@ from rov_sim.campaign.sweeps import START, write_time
 from rov_sim.campaign.table import FAILED
 from rov_sim.cli.terminal import Table
 from rov_sim.scenario import Scenario
-from rov_sim.scoring.coverage import percent
+from rov_sim.scoring.verdict import percent
 
 _SPREAD = {"least": 0, "p5": 5, "median": 50, "p95": 95, "most": 100}
 _MOST_INPUTS = 3  # named for each figure
