@@ -17,7 +17,7 @@ cruise_speed: 0.5
 current:
   velocity: [0.05, 0.12, 0]
 
-sonar: {type: multibeam, opening_deg: 120, range: 30, ping_rate: 10}
+sonar: {type: multibeam, opening_deg: 120, range: 30, ping_rate: 25, beams: 48, beam_width_deg: 2}
 overlap: 0.2
 grid_resolution: 0.25
 

@@ -48,7 +48,7 @@ faults:
   - {at: 1500, until: 1800, sensor: usbl}
   - {at: 2400, thruster: lift_rear_left, health: 0.5, known: true}
 
-sonar: {type: multibeam, opening_deg: 120, range: 30, ping_rate: 10}
+sonar: {type: multibeam, opening_deg: 120, range: 30, ping_rate: 25, beams: 48, beam_width_deg: 2}
 overlap: 0.2
 grid_resolution: 0.25
 

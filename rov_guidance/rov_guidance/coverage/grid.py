@@ -8,11 +8,15 @@ from numpy.typing import NDArray
 
 from rov_common.compiled import law
 from rov_common.vectors import Vec3
+from rov_guidance.coverage.sight import Sight, new_sight
 from rov_guidance.site.geometry import Rectangle
 
 Point = tuple[float, float]
 
 MAX_CELLS = 20_000_000
+
+#: What the disc is waiting for at a cell: nothing, a clear view of it, or nothing ever.
+SETTLED, HIDDEN, IGNORED = range(3)
 
 
 class Footprint(NamedTuple):
@@ -21,6 +25,8 @@ class Footprint(NamedTuple):
     radius: float  # m, of the disc; zero for a sonar that makes soundings
     beam_width: float  # rad along the track
     max_turn_rate: float  # rad/s, above which nothing counts
+    ping_period: float = 0.0  # s
+    min_grazing: float = 0.0  # rad between a ray and the bed, below which it does not count
 
 
 class Grid(NamedTuple):
@@ -33,6 +39,8 @@ class Grid(NamedTuple):
     resolution: float  # m
     footprint: Footprint
     stretch_length: float  # m of track in each numbered stretch
+    sight: Sight
+    waiting: NDArray[np.uint8]  # SETTLED, HIDDEN or IGNORED; empty unless a disc can be obstructed
 
 
 def grid_shape(area: Rectangle, resolution: float) -> tuple[int, int]:
@@ -41,12 +49,17 @@ def grid_shape(area: Rectangle, resolution: float) -> tuple[int, int]:
 
 
 def empty_grid(
-    area: Rectangle, resolution: float, footprint: Footprint, ping_length: float = 0.0
+    area: Rectangle,
+    resolution: float,
+    footprint: Footprint,
+    ping_length: float = 0.0,
+    sight: Sight | None = None,
 ) -> Grid:
     """An unseen grid of `resolution` m, centred on `area` so that each cell's centre is inside."""
     rows, columns = shape = grid_shape(area, resolution)
     margin = np.array([[area.width - columns * resolution, area.height - rows * resolution]]) / 2
     east, north = area.to_world(margin)[0].tolist()
+    sight = sight or new_sight()
     return Grid(
         passes=np.zeros(shape, np.uint8),
         last_seen=np.zeros(shape, np.uint16),
@@ -56,6 +69,8 @@ def empty_grid(
         footprint=footprint,
         # One straight pass must not see a cell from three stretches, the middle one being lost.
         stretch_length=max(footprint.radius, ping_length, 2 * resolution, 1.0),
+        sight=sight,
+        waiting=np.zeros(shape if footprint.radius and not sight.is_open else (0, 0), np.uint8),
     )
 
 
@@ -66,6 +81,15 @@ def in_cells(grid: Grid, position: Vec3) -> Point:
     cos, sin = grid.direction
     along, across = cos * east + sin * north, cos * north - sin * east
     return along / grid.resolution - 0.5, across / grid.resolution - 0.5
+
+
+@law
+def in_world(grid: Grid, place: Point, height: float) -> Vec3:
+    """The world position, m, of a column and a row at this height."""
+    along, across = (place[0] + 0.5) * grid.resolution, (place[1] + 0.5) * grid.resolution
+    cos, sin = grid.direction
+    east, north = cos * along - sin * across, sin * along + cos * across
+    return grid.corner[0] + east, grid.corner[1] + north, height
 
 
 @law

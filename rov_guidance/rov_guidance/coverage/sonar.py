@@ -5,7 +5,7 @@ from typing import Annotated, Literal, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
-from rov_common.io.schema import AnyCase, Positive, Schema
+from rov_common.io.schema import AnyCase, BadKeyError, Positive, Schema
 
 _DEFAULT_DISC_WIDTH = 10.0  # m
 
@@ -20,11 +20,12 @@ class SonarModel(NamedTuple):
     radius: float = 0.0  # m of ground seen all round, whatever the altitude
     rays: int = 0  # in one ping
     inner_angle: float = 0.0  # rad from straight down, inside which it is blind
-    outer_angle: float = 0.0  # rad from straight down, beyond which it is blind
+    outer_angle: float = 0.0  # rad from straight down, beyond which it sees no level bed
     is_spaced_on_ground: bool = False  # else its rays are evenly spaced in angle
     range: float = 0.0  # m along a ray
     ping_rate: float = 0.0  # Hz
     beam_width: float = 0.0  # rad along the track
+    min_grazing: float = 0.0  # rad between a ray and the bed, below which it is of no use
 
     def reach(self, altitude: float) -> tuple[float, float]:
         """Metres to the side at which it starts and stops seeing a level bed this far below."""
@@ -68,6 +69,14 @@ class Sonar(Schema):
     beam_width_deg: float = Field(
         1.0, gt=0, le=30, description="Width of a ping along the track, degrees."
     )
+    # Klein's advice to operators is to fly at a tenth of the range, and atan(0.1) is 5.7°.
+    min_grazing_deg: float = Field(
+        5.7,
+        ge=0,
+        le=45,
+        description="Least angle between a ray and the bed at which a side-scan or multibeam sees"
+        " it, degrees. The default ends a side-scan's swath at ten times its altitude.",
+    )
     count_turns: bool | None = Field(
         None, description="Whether ground seen while turning counts; by default only for the disc."
     )
@@ -77,7 +86,10 @@ class Sonar(Schema):
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
-        self._derive(count_turns=not self.model().rays)
+        model = self.model()
+        if model.rays and model.outer_angle <= model.inner_angle:
+            raise BadKeyError("min_grazing_deg", "leaves no ground outside the nadir gap")
+        self._derive(count_turns=not model.rays)
         return self
 
     @property
@@ -91,22 +103,25 @@ class Sonar(Schema):
             width = swath_width or _DEFAULT_DISC_WIDTH
             return SonarModel(f"A disc {width:g} m across.", radius=width / 2)
         pinging = f"and {self.range:g} m of range, at {self.ping_rate:g} Hz."
+        grazing = math.radians(self.min_grazing_deg)
         if self.type == "multibeam":
             return SonarModel(
                 f"A multibeam with a {self.opening_deg:g}° opening {pinging}",
                 rays=self.beams,
-                outer_angle=math.radians(self.opening_deg) / 2,
+                outer_angle=min(math.radians(self.opening_deg) / 2, math.pi / 2 - grazing),
                 range=self.range,
                 ping_rate=self.ping_rate,
                 beam_width=math.radians(self.beam_width_deg),
+                min_grazing=grazing,
             )
         return SonarModel(
             f"A side-scan with a {self.nadir_gap_deg:g}° nadir gap {pinging}",
             rays=self.beams | 1,  # an empty sounding lies between its two sides
             inner_angle=math.radians(self.nadir_gap_deg) / 2,
-            outer_angle=math.pi / 2,
+            outer_angle=math.pi / 2 - grazing,
             is_spaced_on_ground=True,
             range=self.range,
             ping_rate=self.ping_rate,
             beam_width=math.radians(self.beam_width_deg),
+            min_grazing=grazing,
         )

@@ -7,13 +7,19 @@ from functools import cached_property
 import numpy as np
 import shapely
 
+from rov_common.arrays import Array
 from rov_common.io.schema import BadKeyError
 from rov_guidance.coverage.coverage_map import CoverageMap, Mask
-from rov_guidance.coverage.grid import MAX_CELLS, Footprint, Grid, empty_grid, grid_shape
+from rov_guidance.coverage.disc import SIGHT_REACH
+from rov_guidance.coverage.grid import IGNORED, MAX_CELLS, Footprint, Grid, empty_grid, grid_shape
+from rov_guidance.coverage.sight import LEVEL, Relief, new_sight, relief_of
+from rov_guidance.coverage.sonar import SonarModel
 from rov_guidance.coverage.sweep import Sweep, passes_so_far
 from rov_guidance.settings import SurveySettings
-from rov_guidance.site.geometry import Rectangle
+from rov_guidance.site.geometry import Rectangle, segments
 from rov_guidance.site.survey_site import SurveySite
+
+_KEEL_CLEARANCE = 0.5  # m; the vehicle does not fly over ground that leaves it less
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,10 +35,17 @@ class Swath:
     resolution: float  # m, the side of a cell
     extent: Rectangle  # that the grid covers
     area: shapely.MultiPolygon | None  # the part of that which counts; None if it all does
+    walls: Array  # (m, 4): east and north of each segment's start, then of its end, m
+    sight_reach: float  # m within which a wall can hide ground
+    relief: Relief  # of the bed, where that can hide ground from a disc
 
     def empty_grid(self) -> Grid:
         """A new grid over the area, on which nothing has been seen."""
-        return empty_grid(self.extent, self.resolution, self.footprint, self.ping_length)
+        sight = new_sight(self.walls, self.sight_reach, self.relief)
+        grid = empty_grid(self.extent, self.resolution, self.footprint, self.ping_length, sight)
+        if grid.waiting.size and self._mask is not None:
+            grid.waiting[~self._mask] = IGNORED  # or it would keep looking at the land
+        return grid
 
     def coverage_map(self, grid: Grid, sweep: Sweep) -> CoverageMap:
         """The coverage of the area so far, from a grid and the sweep that is marking it."""
@@ -42,21 +55,15 @@ class Swath:
     def _mask(self) -> Mask | None:
         if self.area is None:
             return None
-        grid = self.empty_grid()
+        grid = empty_grid(self.extent, self.resolution, self.footprint)
         return CoverageMap.of(grid, grid.passes, 1).mask_of(self.area)
 
 
 def build_swath(mission: SurveySettings, site: SurveySite) -> Swath:
     """Work out the sonar's reach from the planned altitudes, and a grid fine enough for it."""
     sonar, extent = mission.sonar_model, site.extent
-    afloat = site.altitudes[site.altitudes > mission.vehicle.size[2] / 2]
-    low, high = (sonar.reach(each) for each in np.percentile(afloat, [5, 95]).tolist())
-    blind, reach = high[0], min(low[1], high[1])
-    if reach <= blind:
-        raise BadKeyError(
-            "sonar.range",
-            f"{sonar.range:g} m sees no ground from up to {afloat.max():.3g} m above it",
-        )
+    altitudes = _flown_altitudes(site, mission.vehicle.size[2] / 2)
+    blind, reach = _planned_reach(sonar, altitudes)
     width = mission.swath_width or 2 * reach
     finest = math.sqrt(extent.width * extent.height / (0.9 * MAX_CELLS))
     # A side-scan's blind strip must be several cells wide, or it could fall between them.
@@ -68,11 +75,54 @@ def build_swath(mission: SurveySettings, site: SurveySite) -> Swath:
             f"{resolution:g} m makes {cells:,} cells of this area, and the limit is"
             f" {MAX_CELLS:,}; use larger cells or a smaller area",
         )
-    beam_width = math.radians(mission.sonar.beam_width_deg)
-    footprint = Footprint(sonar.radius, beam_width, mission.sonar.max_turn_rate)
-    # Half as far again as planned, for a vehicle that is higher or a bed that falls away.
-    ping_length = beam_width * min(1.5 * math.hypot(reach, afloat.max()), sonar.range)
-    area = site.outline.area if mission.area else None
-    return Swath(
-        blind, reach, width, footprint, ping_length, mission.passes, resolution, extent, area
+    footprint = Footprint(
+        radius=sonar.radius,
+        beam_width=sonar.beam_width,
+        max_turn_rate=mission.sonar.max_turn_rate,
+        ping_period=mission.cycles_per_ping * mission.control_period,
+        min_grazing=sonar.min_grazing,
     )
+    # Half as far again as planned, for a vehicle that is higher or a bed that falls away.
+    ping_length = sonar.beam_width * min(1.5 * math.hypot(reach, altitudes.max()), sonar.range)
+    sight_reach = max(SIGHT_REACH * sonar.radius, sonar.range)
+    held = site.target_altitude if mission.tide else None
+    return Swath(
+        blind=blind,
+        reach=reach,
+        width=width,
+        footprint=footprint,
+        ping_length=ping_length,
+        passes=mission.passes,
+        resolution=resolution,
+        extent=extent,
+        area=site.outline.area if mission.area else None,
+        walls=segments(site.walls).reshape(-1, 4),
+        sight_reach=sight_reach,
+        # A fan's soundings show the ground's shadows themselves.
+        relief=LEVEL if sonar.rays else relief_of(site.chart, sight_reach, held or math.nan),
+    )
+
+
+def _flown_altitudes(site: SurveySite, half_height: float) -> Array:
+    """Those over ground that the vehicle can fly over, or failing that, float over."""
+    altitudes = site.altitudes
+    flyable = altitudes[altitudes >= half_height + _KEEL_CLEARANCE]
+    return flyable if len(flyable) else altitudes[altitudes > half_height]
+
+
+def _planned_reach(sonar: SonarModel, altitudes: Array) -> tuple[float, float]:
+    """Metres to the side between which the sonar sees from nearly all of these altitudes."""
+    lowest, highest = np.percentile(altitudes, [5, 95]).tolist()
+    (blind, from_high), (_, from_low) = sonar.reach(highest), sonar.reach(lowest)
+    if from_high <= blind:
+        raise BadKeyError(
+            "sonar.range",
+            f"{sonar.range:g} m sees no ground from up to {altitudes.max():.3g} m above it",
+        )
+    if from_low <= blind:
+        raise BadKeyError(
+            "sonar.min_grazing_deg",
+            f"the swath from {lowest:.3g} m above the bed is narrower than the nadir gap from"
+            f" {highest:.3g} m, so no lane spacing suits both; fly at a target_altitude",
+        )
+    return blind, min(from_low, from_high)

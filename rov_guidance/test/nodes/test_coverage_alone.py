@@ -21,9 +21,12 @@ def test_coverage_works_from_a_vehicles_own_soundings(graph):
     points = np.array([[9.0, 0, left, -3] for left in np.linspace(-2, 2, 9)])
     cloud = PointCloud2(height=1, width=9, point_step=32, fields=fields, data=points.tobytes())
     odometry = Odometry()
-    odometry.pose.pose.position.x, odometry.pose.pose.position.y = 10.1, 8.0
-    while not (coverage := graph.call(GetCoverage, "coverage/get").coverage):
+    odometry.pose.pose.position.x, odometry.pose.pose.position.y = 10.25, 8.0  # over cell centres
+
+    def ping_and_ask():
         odometry.header.stamp = cloud.header.stamp = graph.node.get_clock().now().to_msg()
         clouds.publish(cloud)
         odometries.publish(odometry)
-    assert coverage == 8 / (80 * 32)
+        return graph.call(GetCoverage, "coverage/get").coverage
+
+    assert graph.until(ping_and_ask) == 8 / (80 * 32)

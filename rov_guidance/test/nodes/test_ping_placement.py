@@ -18,7 +18,11 @@ from rov_guidance.settings import SurveySettings
 from rov_guidance.setup import Setup
 
 CELL = 0.05  # m, which at 1 m/s and 20 Hz is one row of cells for each ping
-MULTIBEAM = ["sonar.type=multibeam", f"grid_resolution={CELL}"]
+# From 2 m up these pings are 4.2 to 5.9 cm wide: each holds its own row, and never the next.
+MULTIBEAM = [
+    "sonar={type: multibeam, ping_rate: 25, beam_width_deg: 1.2}",
+    f"grid_resolution={CELL}",
+]
 EAST, NORTH = np.meshgrid((np.arange(800) + 0.5) * CELL, (np.arange(320) + 0.5) * CELL)
 FAN = np.array([(0, left, -2) for left in np.linspace(-2, 2, 41)], np.float32)
 ODOMETRY_TIMES, PING_TIMES = np.arange(21) / 5, (np.arange(80) + 0.5) / 20
@@ -124,7 +128,7 @@ def test_a_turn_through_west_covers_a_sector_of_a_ring(dive):
     across = abs(np.hypot(EAST - 20, NORTH) - radius)
     along = abs(np.arctan2(NORTH, EAST - 20) - first - 2 * rate)
     assert covered[(across < 1.99) & (along < 2 * rate)].all()
-    assert not covered[(across > 2.01) | (along > 2 * rate + 0.0025)].any()
+    assert not covered[(across > 2.01) | (along > 2 * rate + 0.006)].any()
 
 
 def test_the_rate_of_turn_at_a_pings_own_stamp_decides_whether_it_counts(dive):

@@ -10,12 +10,13 @@ from rov_common.compiled import law
 from rov_common.frames import NO_WRENCH
 from rov_common.vectors import store, triple
 from rov_guidance.site.chart import Chart, seabed_at
+from rov_guidance.site.nearby_walls import Walls
 from rov_sim.plant.battery import CHARGE, VOLTAGE, Battery, drain
 from rov_sim.plant.dynamics import Body, Thrusters, in_contact, sense, step
 from rov_sim.plant.engine import Engine, has_warned
 from rov_sim.plant.sea import Sea, current_at, update_current
 from rov_sim.plant.tether import LENGTH, TENSION, Tether, pull
-from rov_sim.plant.walls import Walls, touches_wall
+from rov_sim.plant.walls import touches_wall
 from rov_sim.scoring.score import Gauges
 
 

@@ -10,13 +10,14 @@ from rov_common.vehicle.hull import hull_of
 from rov_common.vehicle.lag import lagged
 from rov_common.vehicle.thruster import AsBuilt
 from rov_common.vehicle.vehicle import Vehicle
+from rov_guidance.site.nearby_walls import new_walls
 from rov_sim.plant.battery import CHARGE, Battery, no_battery
 from rov_sim.plant.dynamics import Body, Thrusters, sense
 from rov_sim.plant.engine import connect
 from rov_sim.plant.model import build_model
 from rov_sim.plant.physics import Physics, advance, is_flat, is_out_of_tether
 from rov_sim.plant.tether import Tether, pull
-from rov_sim.plant.walls import new_walls, touches_wall
+from rov_sim.plant.walls import touches_wall
 from rov_sim.plant.world import World
 
 

@@ -1,5 +1,6 @@
 """The ground that recorded dives saw, by the same sonar and coverage laws as a simulated one."""
 
+import math
 from collections.abc import Iterable
 
 import numpy as np
@@ -7,26 +8,27 @@ import numpy as np
 from rov_common.arrays import Array
 from rov_common.compiled import law
 from rov_common.frames import Motion, to_body, turned
-from rov_common.vectors import ZERO
 from rov_guidance.coverage.grid import Grid
 from rov_guidance.coverage.sweep import Sweep, cover, finish
+from rov_guidance.site.nearby_walls import Walls
 from rov_sim.plant.engine import Engine
-from rov_sim.plant.walls import Walls
 from rov_sim.scenario import Scenario
 from rov_sim.scoring.coverage import GroundCoverage
 from rov_sim.sensors.sonar import Fan, fan_of, ping
 
 _TURN_WINDOW = 2.0  # s over which the rate of turn is taken, as a compass is noisy
+_STEADY_WINDOW = 2.0  # s over which place and heading are averaged, or noise would part the pings
 
 
 @law
 def _replay(engine: Engine, walls: Walls, fan: Fan, grid: Grid, sweep: Sweep, rows: Array) -> Sweep:
-    """Each row is a position, roll, pitch, yaw and the rate of turn."""
+    """Each row is a position, roll, pitch, yaw, the rate of turn, and the speed east and north."""
     for row in rows:
         orientation = turned((1.0, 0.0, 0.0, 0.0), (0.0, 0.0, row[5]), 1.0)
         orientation = turned(turned(orientation, (0.0, row[4], 0.0), 1.0), (row[3], 0.0, 0.0), 1.0)
         spin = to_body(orientation, (0.0, 0.0, row[6]))
-        motion = Motion((row[0], row[1], row[2]), orientation, ZERO, spin)
+        velocity = to_body(orientation, (row[7], row[8], 0.0))
+        motion = Motion((row[0], row[1], row[2]), orientation, velocity, spin)
         if len(fan.soundings) > 0:
             ping(engine, walls, fan, motion)
         sweep = cover(grid, sweep, motion, fan.soundings)
@@ -34,20 +36,42 @@ def _replay(engine: Engine, walls: Walls, fan: Fan, grid: Grid, sweep: Sweep, ro
     return sweep
 
 
+def _steadied(values: Array, half: int) -> Array:
+    """The mean over `half` samples to each side, which leaves steady motion as it is."""
+    padded = np.pad(values - values[0], half, "reflect", reflect_type="odd")
+    sums = np.convolve(padded, np.ones(2 * half + 1), "valid")
+    return np.asarray(values[0] + sums / (2 * half + 1))
+
+
 def _rows(scenario: Scenario, stretch: Array) -> Array:
     """For `_replay`: at its pings, or at its fixes if the sonar makes none."""
     at = time = stretch[:, 0]
     if rate := scenario.mission.sonar_model.ping_rate:
         at = np.arange(time[0], time[-1] + 1e-9, 1 / rate)
-    before, after = (np.interp(at + way * _TURN_WINDOW / 2, time, stretch[:, 6]) for way in (-1, 1))
-    columns = [np.interp(at, time, column) for column in stretch[:, 1:].T]
-    return np.column_stack([*columns, (after - before) / _TURN_WINDOW])
+    east, north, up, roll, pitch, yaw = (np.interp(at, time, each) for each in stretch[:, 1:].T)
+    velocity = [np.zeros(len(at))] * 2
+    if rate and len(at) > 1:
+        half = int(rate * _STEADY_WINDOW / 2)
+        east, north, yaw = (_steadied(each, half) for each in (east, north, yaw))
+        velocity = [np.gradient(each) * rate for each in (east, north)]
+    before, after = (np.interp(at + way * _TURN_WINDOW / 2, at, yaw) for way in (-1, 1))
+    turn_rate = (after - before) / _TURN_WINDOW
+    return np.column_stack([east, north, up, roll, pitch, yaw, turn_rate, *velocity])
+
+
+def _empty_grid(scenario: Scenario) -> Grid:
+    """For pings at the sonar's own rate, and heights from which the tide has been taken out."""
+    grid, rate = scenario.swath.empty_grid(), scenario.mission.sonar_model.ping_rate
+    return grid._replace(
+        footprint=grid.footprint._replace(ping_period=1 / rate if rate else 0.0),
+        sight=grid.sight._replace(relief=grid.sight.relief._replace(altitude=math.nan)),
+    )
 
 
 def replay(scenario: Scenario, stretches: Iterable[Array]) -> GroundCoverage:
     """The ground seen along stretches of track, each with rows of time, position and attitude."""
     plant, fan = scenario.build_plant(), fan_of(scenario.mission.sonar_model)
-    grid, sweep = scenario.swath.empty_grid(), Sweep()
+    grid, sweep = _empty_grid(scenario), Sweep()
     for stretch in stretches:
         sweep = _replay(plant.engine, plant.walls, fan, grid, sweep, _rows(scenario, stretch))
         sweep = sweep.after_a_gap(grid)

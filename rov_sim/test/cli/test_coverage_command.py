@@ -36,6 +36,8 @@ def test_recorded_dives_are_scored_together_and_a_gap_in_a_log_is_not_ground(rov
         "seabed.depth=-9",
         "--set",
         "sonar.opening_deg=90",
+        "--set",
+        "sonar.ping_rate=25",
     ]
     logs = write_log("south.csv", 4), write_log("<north>.csv", 12, gap=True)
     done = rov(
@@ -63,7 +65,8 @@ def scored(lines, *overrides, depth=None, noise=0.0, rate=2):
     header = "time_s,x_m,y_m" + ",depth_m" * (depth is not None)
     np.savetxt("dive.csv", np.column_stack(columns), delimiter=",", header=header, comments="")
     shutil.rmtree("out", ignore_errors=True)
-    base = ["sonar={type: multibeam, opening_deg: 90}", "target_altitude=3", "swath_width="]
+    sonar = "sonar={type: multibeam, opening_deg: 90, ping_rate: 25}"
+    base = [sonar, "target_altitude=3", "swath_width="]
     coverage("basic", [Path("dive.csv")], [*base, *overrides], Path("out"))
     return read_summary("out")
 
@@ -96,6 +99,25 @@ def test_a_side_scans_nadir_gap_shows_on_the_default_grid():
     summary = scored(ONE_LANE, "sonar={type: sidescan}", "grid_resolution=")
     one_cell = 0.6 / 16
     assert summary["coverage"] == pytest.approx(1 - 6 * np.tan(np.radians(20)) / 16, abs=one_cell)
+
+
+@pytest.mark.parametrize("cell", [0.1, 0.5])
+def test_gaps_between_a_logs_pings_count_on_any_grid(cell):
+    summary = scored(ONE_LANE, "sonar.ping_rate=2", f"grid_resolution={cell}")
+    width = np.radians(1) * np.hypot(np.linspace(-3, 3, 601), 3).mean()
+    assert summary["coverage"] == pytest.approx(6 / 16 * width / 0.25, abs=0.005)
+
+
+def test_slight_noise_opens_no_gaps_between_pings():
+    summary = scored(ONE_LANE, "sonar.ping_rate=15", noise=0.02, rate=10)
+    assert summary["coverage"] == pytest.approx(6 / 16, abs=0.002)
+
+
+def test_a_logged_disc_does_not_see_through_a_wall():
+    slot = "[[-9,0],[49,0],[49,16],[-9,16],[-9,6.1],[48,6.1],[48,5.9],[-9,5.9]]"
+    summary = scored([(-8, 8), (43, 8)], "sonar={type: disc}", f"area.boundary={slot}")
+    seen = shapely.LineString([(-8, 8), (43, 8)]).buffer(5) & shapely.box(-9, 6, 49, 16)
+    assert summary["coverage"] == pytest.approx(seen.area / (58 * 16), abs=0.01)
 
 
 def test_a_copied_log_is_not_a_second_pass():

@@ -4,6 +4,7 @@ from scipy.spatial.transform import Rotation
 
 from rov_common.frames import AT_REST, to_world
 from rov_guidance.coverage.sweep import Sweep, cover
+from rov_sim.direct import fly
 from rov_sim.scenario import Scenario
 from rov_sim.sensors.sonar import fan_of, ping
 
@@ -75,6 +76,21 @@ def test_a_side_scan_is_blind_underneath_and_reaches_its_slant_range():
     assert bench.mission.lane_spacing == pytest.approx(0.8 * (far - near))
 
 
+@pytest.mark.parametrize("roll", [0, 3])
+def test_a_low_side_scan_reaches_ten_times_its_altitude(roll):
+    bench = Bench("sonar={type: sidescan, range: 100}", "seabed.depth=-6")
+    bench.ping(CELL / 2, roll=roll)
+    right, left = np.tan(np.radians([20 - roll, 20 + roll]))
+    assert bench.seen() == pytest.approx([-10.02, -right, left, 10.02], abs=CELL)
+    assert bench.mission.swath_width == pytest.approx(20.04, abs=0.01)
+
+
+def test_a_very_wide_multibeam_is_limited_by_its_grazing_angle_too():
+    bench = Bench("sonar.opening_deg=170", "seabed.depth=-6")
+    bench.ping(CELL / 2)
+    assert bench.seen() == pytest.approx([-10.02, 10.02], abs=CELL)
+
+
 def test_a_ridge_casts_a_shadow(tmp_path):
     north = np.arange(-29.95, 30, 0.1)[::-1]
     heights = np.where(np.abs(north - 2) < 0.3, -7.0, -8.0)[:, None].repeat(600, axis=1)
@@ -103,11 +119,13 @@ def test_passes_are_counted_and_not_pings():
     assert np.unique(bench.grid.passes).tolist() == [0, 2]
 
 
-def test_pings_far_apart_leave_ground_unseen():
-    bench = Bench("grid_resolution=0.25")
-    for x in np.arange(-1.9, 2, 1.0).tolist():
-        bench.ping(x)
-    assert bench.grid.passes[80].mean() == 0.25
+@pytest.mark.parametrize("cell", [0.1, 1.0])
+def test_pings_far_apart_leave_ground_unseen_in_a_run(cell):
+    lane = ["area_width=200", "area_height=8", "lanes=centred", "seabed.depth=-8"]
+    keys = [*MULTIBEAM, *lane, "sonar.ping_rate=5", f"grid_resolution={cell}"]
+    width = np.radians(1) * np.hypot(np.linspace(-4, 4, 801), 3).mean()
+    coverage = fly(Scenario.load("basic", keys)).summary.coverage
+    assert coverage == pytest.approx(width / 0.2, abs=0.02)
 
 
 @pytest.mark.parametrize("asked", [False, True])
