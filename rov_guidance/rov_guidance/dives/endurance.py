@@ -12,7 +12,7 @@ import numpy as np
 
 from rov_common.arrays import Array
 from rov_common.compiled import law
-from rov_common.frames import Motion, level_at, to_body
+from rov_common.frames import Motion, to_body, turned
 from rov_common.vectors import ZERO, store, subtract
 from rov_common.vehicle.hull import Hull, loads
 from rov_guidance.control.tuning import Tuning
@@ -39,7 +39,7 @@ class Consumption(NamedTuple):
 def _fill_wrenches(hull: Hull, z: float, rows: Array, wrenches: Array) -> None:
     """Each row is a heading, the velocity through the water and a pull, both east and north."""
     for i in range(len(rows)):
-        level = level_at(rows[i, 0])
+        level = turned((1.0, 0.0, 0.0, 0.0), (0.0, 0.0, rows[i, 0]), 1.0)
         velocity = to_body(level, (rows[i, 1], rows[i, 2], 0.0))
         force, torque = loads(hull, Motion((0.0, 0.0, z), level, velocity, ZERO), ZERO)
         pull = to_body(level, (rows[i, 3], rows[i, 4], 0.0))
