@@ -110,7 +110,7 @@ class _Ends:
 def _whole_lanes(lanes: Sequence[Array], mesh: Mesh, spacing: float) -> list[list[Array]]:
     """Lanes that follow on in a line, with only a pile between them, as one run each."""
     first, last = as_complex(np.array([lane[[0, -1]] for lane in lanes])).T
-    pairs = np.arange(len(lanes) - 1)[:, None] + [0, len(lanes) + 1]
+    pairs: Indices = np.arange(len(lanes) - 1)[:, None] + np.array([0, len(lanes) + 1])
     is_near = mesh.costs(np.append(last, first), pairs) < _JOG * spacing
     onwards = (first[1:] - last[:-1]) / (last - first)[:-1]
     follows = is_near & (abs(np.angle(onwards)) < 1e-3)
