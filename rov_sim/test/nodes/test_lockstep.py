@@ -45,6 +45,11 @@ def test_basic_in_one_process(tmp_path):
             *("sonar.type=multibeam", "target_altitude=1.5", "seabed={depth: -4, slope_deg: 3}"),
             *("requirements.coverage=1", "control_period=0.05"),
         ],
+        [
+            "area.boundary=[[0,0],[9,0],[9,8],[0,8],[0,1.2],[8,1.2],[8,1],[0,1]]",
+            *("vehicle=bluerov2_heavy", "launch=[2,4]", "swath_width=6", "control_period=0.05"),
+            *("target_altitude=1", "seabed={depth: -4, slope_deg: 20}", "cruise_speed=0.4"),
+        ],
         ["tether.length=7"],
         ["target_altitude=2", TIDE],
         [
@@ -59,7 +64,16 @@ def test_basic_in_one_process(tmp_path):
             " {at: 9, until: 20, thruster: lift_rear_left, known: true}]",
         ],
     ],
-    ids=["completed", "timeout", "grounded", "sonar and infill", "tether", "tide", "bad day"],
+    ids=[
+        "completed",
+        "timeout",
+        "grounded",
+        "sonar and infill",
+        "hidden ground",
+        "tether",
+        "tide",
+        "bad day",
+    ],
 )
 def test_a_process_for_each_node_at_full_speed(graph, small_mission, overrides):
     # The one mission that needs every node runs their executables.
