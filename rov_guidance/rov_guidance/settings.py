@@ -276,7 +276,7 @@ class SurveySettings(MissionBase):
     def cycles_per_ping(self) -> int:
         """Control cycles from one ping to the next; zero for a sonar that makes no soundings."""
         rate = self.sonar_model.ping_rate
-        return max(round(1 / rate / self.control_period), 1) if rate else 0
+        return math.ceil(1 / rate / self.control_period - 1e-9) if rate else 0
 
     @property
     def follows_altimeter(self) -> bool:

@@ -11,6 +11,7 @@ from rov_guidance.control.tuning import Tuning, build_tuning
 from rov_guidance.coverage.swath import Swath, build_swath
 from rov_guidance.dives.job import Job, build_job
 from rov_guidance.dives.margins import Margins, build_margins
+from rov_guidance.guidance.lanes import rough_duration
 from rov_guidance.guidance.route import Route, build_route
 from rov_guidance.guidance.survey_plan import SurveyPlan
 from rov_guidance.safety import Interlock
@@ -33,6 +34,14 @@ class Setup:
     @cached_property
     def swath(self) -> Swath:
         """What the sonar sees of the site, and the coverage grid."""
+        mission, tide = self.mission, self.mission.tide
+        if not tide or mission.target_altitude or mission.sonar_model.rays:
+            return self._swath_at_start
+        seconds = rough_duration(mission, *self.ground(), self.tuning.cruise_speed)
+        return build_swath(mission, self.site, tide.start_height - tide.lowest(seconds))
+
+    @cached_property
+    def _swath_at_start(self) -> Swath:
         with self.mission.naming_faults():
             return build_swath(self.mission, self.site)
 
@@ -68,8 +77,8 @@ class Setup:
         return build_route(self.mission, self.site, self.job, self.tuning)
 
     def ground(self) -> tuple[SurveySite, Swath]:
-        """The site and the swath."""
-        return self.site, self.swath
+        """The site and the swath, as far as the default speed needs them."""
+        return self.site, self._swath_at_start
 
     def of_dive(self, index: int, start: float | None = None) -> Self:
         """The stages for one dive alone, on the tide of its planned start or of another, in s."""

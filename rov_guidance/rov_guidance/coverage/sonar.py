@@ -63,7 +63,10 @@ class Sonar(Schema):
     )
     range: Positive = Field(30.0, le=2000, description="Longest slant range of the sonar, m.")
     ping_rate: float = Field(
-        10.0, ge=0.01, le=100, description="Pings a second, rounded to whole control cycles."
+        10.0,
+        ge=0.01,
+        le=100,
+        description="Pings a second, lowered to one in a whole number of control cycles.",
     )
     beams: int = Field(128, ge=4, le=2048, description="Number of rays cast for each ping.")
     beam_width_deg: float = Field(

@@ -59,8 +59,11 @@ class Swath:
         return CoverageMap.of(grid, grid.passes, 1).mask_of(self.area)
 
 
-def build_swath(mission: SurveySettings, site: SurveySite) -> Swath:
-    """Work out the sonar's reach from the planned altitudes, and a grid fine enough for it."""
+def build_swath(mission: SurveySettings, site: SurveySite, fall: float = 0.0) -> Swath:
+    """Work out the sonar's reach from the planned altitudes, and a grid fine enough for it.
+
+    Ground hides what it would from a disc at a fixed depth once the tide has fallen `fall` m.
+    """
     sonar, extent = mission.sonar_model, site.extent
     altitudes = _flown_altitudes(site, mission.vehicle.size[2] / 2)
     blind, reach = _planned_reach(sonar, altitudes)
@@ -86,6 +89,7 @@ def build_swath(mission: SurveySettings, site: SurveySite) -> Swath:
     ping_length = sonar.beam_width * min(1.5 * math.hypot(reach, altitudes.max()), sonar.range)
     sight_reach = max(SIGHT_REACH * sonar.radius, sonar.range)
     held = site.target_altitude if mission.tide else None
+    chart = site.on_tide(-fall).chart if fall else site.chart
     return Swath(
         blind=blind,
         reach=reach,
@@ -99,7 +103,7 @@ def build_swath(mission: SurveySettings, site: SurveySite) -> Swath:
         walls=segments(site.walls).reshape(-1, 4),
         sight_reach=sight_reach,
         # A fan's soundings show the ground's shadows themselves.
-        relief=LEVEL if sonar.rays else relief_of(site.chart, sight_reach, held or math.nan),
+        relief=LEVEL if sonar.rays else relief_of(chart, sight_reach, held or math.nan),
     )
 
 

@@ -13,16 +13,17 @@ import numpy as np
 from rov_common.arrays import Array
 from rov_common.compiled import law
 from rov_common.frames import Motion, to_body, turned
-from rov_common.vectors import ZERO, store, subtract
+from rov_common.vectors import ZERO, store, subtract, triple
 from rov_common.vehicle.hull import Hull, loads
 from rov_guidance.control.tuning import Tuning
 from rov_guidance.guidance.timing import climbing_time, predicted_duration
 from rov_guidance.settings import SurveySettings
-from rov_guidance.site.geometry import Points, as_complex, length
+from rov_guidance.site.geometry import Points, as_complex, as_pairs, length
 from rov_guidance.site.survey_site import SurveySite
 
 MARGIN = 1.1  # on the estimate, for corners, gusts and the controller's own effort
 _PLACES = 300  # at which the power along a route is worked out
+_TURN_BACK = 10.0  # s to turn round, and for the corners on the way home
 _CELL_VOLTS = 3.6  # at rest, towards the end of a dive
 
 
@@ -37,12 +38,12 @@ class Consumption(NamedTuple):
 
 @law
 def _fill_wrenches(hull: Hull, z: float, rows: Array, wrenches: Array) -> None:
-    """Each row is a heading, the velocity through the water and a pull, both east and north."""
+    """Each row is a heading, the velocity through the water, and a pull east and north."""
     for i in range(len(rows)):
         level = turned((1.0, 0.0, 0.0, 0.0), (0.0, 0.0, rows[i, 0]), 1.0)
-        velocity = to_body(level, (rows[i, 1], rows[i, 2], 0.0))
+        velocity = to_body(level, triple(rows[i], 1))
         force, torque = loads(hull, Motion((0.0, 0.0, z), level, velocity, ZERO), ZERO)
-        pull = to_body(level, (rows[i, 3], rows[i, 4], 0.0))
+        pull = to_body(level, (rows[i, 4], rows[i, 5], 0.0))
         store(wrenches[i], 0, subtract(subtract(ZERO, force), pull))
         store(wrenches[i], 3, subtract(ZERO, torque))
 
@@ -67,24 +68,37 @@ class Endurance:
         mission, tuning, points = self._mission, self._tuning, as_complex(route)
         cruise = min(tuning.cruise_speed, tuning.capability.top_speed)
         speed, metres = speed or cruise, length(route)
-        waiting = predicted_duration(mission, self._site, tuning, route, is_launched)
+        waiting = predicted_duration(mission, self._site, tuning, route, is_launched=False)
         waiting = max(waiting - metres / cruise, 0.0)
-        duration = metres / speed + waiting
+        climbing = climbing_time(self._site, tuning, route[0]) if is_launched else 0.0
+        duration = metres / speed + waiting + 2 * climbing
 
         shares = np.append(0.0, np.cumsum(abs(np.diff(points)))) / metres
         at = (np.arange(_PLACES) + 0.5) / _PLACES
-        leg = np.searchsorted(shares, at) - 1
-        chords, times = np.interp(at, shares, points) - self._anchor(route), start + at * duration
-        courses = np.angle(np.diff(points))[leg]
-        moving, still = (self._power(chords, courses, each, times) for each in (speed, 0.0))
-        # At a corner it speeds up and turns, which takes some of the power of cruising.
-        parts = [(moving, metres / speed), (np.maximum(still, moving / 2), waiting)]
-        drawn = np.cumsum(sum(self._drawn(power) * seconds for power, seconds in parts))
-        by_point = np.interp(shares, np.linspace(0, 1, _PLACES + 1), np.append(0.0, drawn))
-        thrusters = sum(float(power.mean()) * seconds for power, seconds in parts) / 3600
-        return Consumption(
-            duration, thrusters, by_point / _PLACES / 3600, start + shares * duration
+        places, times = np.interp(at, shares, points), start + at * duration
+        chords = places - self._anchor(route)
+        courses = np.angle(np.diff(points))[np.searchsorted(shares, at) - 1]
+        heights = [
+            self._site.depths_along(as_pairs(places + d * np.exp(1j * courses))) for d in (0, 1)
+        ]
+        rate = tuning.capability.climb_rate
+        moving = self._power(
+            chords, courses, speed, times, ((heights[1] - heights[0]) * speed).clip(-rate, rate)
         )
+        # At a corner it speeds up and turns, which takes some of the power of cruising.
+        turning = np.maximum(self._power(chords, courses, 0.0, times), moving / 2)
+        parts = [(moving, metres / speed), (turning, waiting)]
+        thrusters = sum(float(power.mean()) * seconds for power, seconds in parts)
+        drawn = np.cumsum(sum(self._drawn(power) * seconds for power, seconds in parts)) / _PLACES
+        by_point = np.interp(shares, np.linspace(0, 1, _PLACES + 1), np.append(0.0, drawn))
+        vertical = self._climbing_power(
+            route[0], start + np.array([0.0, duration]), np.array([-1, 1])
+        )
+        down, up = self._drawn(vertical) * climbing
+        by_point[1:] += down
+        by_point[-1] += up
+        thrusters += float(vertical.sum()) * climbing
+        return Consumption(duration, thrusters / 3600, by_point / 3600, start + shares * duration)
 
     def way_home(self, points: Array, home: Array, distances: Array, times: Array) -> Array:
         """The energy to allow, Wh, to go home and surface from (k, 2) places at these times.
@@ -97,9 +111,18 @@ class Endurance:
         ways = [np.angle(-away) + turn for turn in np.arange(4) * math.pi / 2]
         powers = [self._drawn(self._power(chords, courses, speed, times)) for courses in ways]
         detour = np.maximum(distances - abs(away), 0.0)
-        ends = 2 * climbing_time(self._site, tuning, home) + 4 * speed / tuning.acceleration
-        joules = powers[0] * abs(away) / speed + np.max(powers, axis=0) * (detour / speed + ends)
-        return np.asarray(MARGIN * joules / 3600)
+        turning = _TURN_BACK + 4 * speed / tuning.acceleration
+        joules = powers[0] * abs(away) / speed + np.max(powers, axis=0) * (detour / speed + turning)
+        rising = self._drawn(self._climbing_power(home, times, np.ones(len(times))))
+        return np.asarray(
+            MARGIN * (joules + rising * climbing_time(self._site, tuning, home)) / 3600
+        )
+
+    def _climbing_power(self, home: Array, times: Array, ways: Array) -> Array:
+        """Of going up or down at home, with the current on the beam."""
+        chords = np.full(len(times), complex(*home) - self._anchor(home[None]))
+        abeam = np.angle(self._mission.current.flow(self._mission.tide, times, self._depth) * 1j)
+        return self._power(chords, abeam, 0.0, times, ways * self._tuning.capability.climb_rate)
 
     def _anchor(self, route: Array) -> complex:
         tether = self._mission.tether
@@ -111,7 +134,9 @@ class Endurance:
         vehicle = self._mission.vehicle
         return np.asarray(np.linalg.pinv(vehicle.thruster_matrix * vehicle.health), float)
 
-    def _power(self, chords: Points, courses: Array, speed: float, times: Array) -> Array:
+    def _power(
+        self, chords: Points, courses: Array, speed: float, times: Array, climb: Array | float = 0.0
+    ) -> Array:
         """The thrusters' watts. Beyond their limits it slows, and so takes more for each metre."""
         mission, able, vehicle = self._mission, self._tuning.capability, self._mission.vehicle
         velocity = speed * np.exp(1j * courses)
@@ -120,8 +145,9 @@ class Endurance:
         if gusts := mission.current.gusts:
             through *= np.hypot(1.0, 2 * gusts.speed / np.maximum(abs(through), gusts.speed + 1e-9))
         pull = self._pull(chords, velocity, current)
+        climbs = np.broadcast_to(climb, len(courses))
         headings = courses if able.has_sway else np.angle(through)
-        rows = np.column_stack([headings, through.real, through.imag, pull.real, pull.imag])
+        rows = np.column_stack([headings, through.real, through.imag, climbs, pull.real, pull.imag])
         wrenches = np.empty((len(rows), 6))
         _fill_wrenches(able.hull, self._depth, rows, wrenches)
         thrusts = wrenches @ self._unmixing.T * vehicle.health
@@ -132,9 +158,8 @@ class Endurance:
         watts = np.zeros(len(rows))
         for thrust, curve in zip(thrusts.T / excess, vehicle.thrust_curves, strict=True):
             force = np.r_[-curve.reverse.force[::-1], 0.0, curve.forward.force]
-            watts += np.interp(
-                thrust, force, np.r_[curve.reverse.power[::-1], 0.0, curve.forward.power]
-            )
+            power = np.r_[curve.reverse.power[::-1], 0.0, curve.forward.power]
+            watts += np.interp(thrust, force, power)
         return np.asarray(watts * excess)
 
     def _pull(self, chords: Points, velocity: Points, current: Points) -> Points:

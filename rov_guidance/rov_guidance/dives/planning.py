@@ -22,7 +22,8 @@ from rov_guidance.water.water import Water, pieces
 
 #: Of the area: less than this is a sliver, and does not count as left out.
 SLIVER = 0.002
-_BOAT_TRIES = 4  # numbers of anchorages that are planned in full
+_SHRINKING = 0.6  # the power of its load by which a part shrinks, as its tether drags less too
+_BOAT_TRIES = 5  # numbers of anchorages that are planned in full
 
 
 class JobPlanner:
@@ -61,7 +62,10 @@ class JobPlanner:
         lead = margins.shoal_standoff if self._hazards.shoals() else 0.0
         if margins.drift:
             lead = max(lead, (margins.standoff or 0.0) - margins.hull)
-        return self._hazards.pattern._replace(
+        # The planner takes a shoal to be seen from beside it, and that cannot be counted on.
+        pattern, doubtful = self._hazards.pattern, (self._hazards.shoals() & self._area).area
+        return pattern._replace(
+            coverage=pattern.coverage and pattern.coverage + doubtful / self._area.area,
             launch=launch,
             lead=lead,
             anchor=self._anchor[:2] if self._anchor else start,
@@ -159,7 +163,7 @@ class JobPlanner:
             beyond = self._unseen(split.dives) if beyond else 0.0
             outcome = beyond > SLIVER * region.area / 2, len(split.dives), split
             best = min(best or outcome, outcome, key=lambda each: each[:2])
-            count = max(len(parts) + 1, math.ceil(len(parts) * load))
+            count = max(len(parts) + 1, round(len(parts) * load**_SHRINKING))
             if count > (MOST_DIVES if best[0] else min(best[1], MOST_DIVES)):
                 break
         assert best

@@ -27,9 +27,11 @@ def infill_job(job: Job, coverage: CoverageMap, required: float) -> Job | None:
     for first, *others in places.values():
         area, space = shapely.union_all([each.area for each in (first, *others)]), first.workspace
         own = coverage.within(coverage.mask_of(area)) if len(places) > 1 else coverage
-        lines = space.order(
-            [], infill_for(own, required, first.site, first.layout, space), space.start
+        planned = [track for each in (first, *others) for track in each.tracks]
+        lines = infill_for(
+            own, required, first.site, first.layout, space, job.hazards.shoals(), planned
         )
+        lines = space.order([], lines, space.start)
         if not lines:
             continue
         east, north = first.outbound.points[0].tolist()

@@ -50,4 +50,5 @@ def pattern_of(mission: SurveySettings, site: SurveySite, swath: Swath, speed: f
         cross_spacing=mission.cross_line_spacing,
         run_in=0.0 if is_disc else round(max(_RUN_IN * speed, mission.vehicle.size[0]), 1),
         untethered=mission.untethered,
+        coverage=mission.requirements.coverage,
     )

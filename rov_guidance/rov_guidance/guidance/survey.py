@@ -145,7 +145,9 @@ class Survey(RunStatus):
         if last and share - last[0] <= _LEAST_GAIN * (required - last[0]):
             return Assessment(share, None)
         space, start = layout.workspace or dive.workspace, end_of(self.plan)
-        lines = infill_for(coverage, required, site, layout, space)
+        lines = infill_for(
+            coverage, required, site, layout, space, self._setup.job.hazards.shoals()
+        )
         lines = space.order([], lines, space.water.nearest(start))
         infill = space.join(lines, "infill", start) if lines else None
         return Assessment(share, infill if infill and self._is_safe(infill, space) else None)

@@ -1,9 +1,10 @@
 """The plan of one dive."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
 import shapely
 
 from rov_common.arrays import Array
@@ -11,6 +12,7 @@ from rov_common.vectors import Vec3
 from rov_guidance.planner import Layout, Pattern, Site
 from rov_guidance.planner.plan import Plan
 from rov_guidance.planner.workspace import Workspace, workspaces
+from rov_guidance.site.geometry import legs
 from rov_guidance.water.water import Water
 
 
@@ -54,6 +56,13 @@ class SurveyPlan:
     def outbound(self) -> Plan:
         """The plan from the start to the end of the last lane."""
         return self.layout.plan
+
+    @property
+    def tracks(self) -> Sequence[Array]:
+        """Its lanes and other survey lines, as (k, 2) points each."""
+        if self.lane_offsets is None:
+            return self.layout.tracks
+        return list(legs(self.outbound.points)[np.array(self.outbound.kinds[1:]) == "lane"])
 
     @cached_property
     def round_trip(self) -> Plan:

@@ -1,6 +1,7 @@
 """The ground that an ideal track covers."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import shapely
@@ -18,6 +19,14 @@ _SEAM = 2 * _GRID  # added to the reach, so that swaths which just meet leave no
 
 def swaths(tracks: Sequence[Array], pattern: Pattern) -> list[shapely.Geometry]:
     """The ground that each (k, 2) track covers. A line footprint sees nothing round a corner."""
+    shapes = _in_the_open(tracks, pattern)
+    if not pattern.shadows:
+        return shapes
+    trim = partial(pattern.shadows.trim, reach=pattern.reach, is_disc=pattern.is_disc)
+    return list(map(trim, shapes, tracks))
+
+
+def _in_the_open(tracks: Sequence[Array], pattern: Pattern) -> list[shapely.Geometry]:
     if pattern.is_disc:
         lines = [shapely.linestrings(track) for track in tracks]
         return list(shapely.buffer(lines, pattern.reach + _SEAM, quad_segs=8))

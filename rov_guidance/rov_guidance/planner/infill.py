@@ -60,7 +60,7 @@ def lay_infill(
     if not parts:
         return []
     smallest = min(gap.area for gap in whole.geoms)
-    least_gain = _LEAST_GAIN * float(np.clip(smallest, _SPECK, (pattern.reach / 4) ** 2))
+    least_gain = _LEAST_GAIN * float(np.clip(smallest, _SPECK, (pattern.stride / 4) ** 2))
     allowance = max(sum(part.area for part in parts) - wanted, 0.0)
     effort = Effort(least_gain, allowance, _DISC_RUN_IN if pattern.is_disc else RUN_IN)
     return within.clip(lay_patches(gather(parts, pattern.swath), water, pattern, angle, effort))

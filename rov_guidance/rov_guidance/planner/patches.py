@@ -10,14 +10,23 @@ from typing import NamedTuple
 
 import numpy as np
 import shapely
+from numpy.typing import NDArray
 
 from rov_common.arrays import Array
 from rov_guidance.planner.footprint import swaths
 from rov_guidance.planner.pattern import Pattern
-from rov_guidance.site.geometry import axes, chords, edges, narrowest, polygonal, polygons
+from rov_guidance.site.geometry import (
+    as_complex,
+    axes,
+    chords,
+    edges,
+    narrowest,
+    polygonal,
+    polygons,
+)
 from rov_guidance.water.water import Water
 
-_SHORTEST = 1.0  # swaths of line, where there is water for it
+_SHORTEST = 1.0  # strides of line, where there is water for it
 _ALONG_SHORE = 0.8  # against a line that does not run with the lanes
 _SURE = 0.9  # share of the reach that is counted on, since no vehicle flies the line exactly
 _TIDY = 1.3  # in favour of a line that is centred on its gap, or follows the side of a wide one
@@ -115,11 +124,12 @@ def _best_line(
     middle = samples[np.linalg.norm(samples - samples.mean(axis=0), axis=1).argmin()]
     approach = water.nearest(middle)
     best, choice = 0.0, None
-    for direction in [angle, *water.directions_near(middle, pattern.swath, pattern.swath / 2)]:
+    for direction in [angle, *water.directions_near(middle, pattern.swath, pattern.stride / 2)]:
         frame = axes(direction)
         offsets = _offsets(outline @ frame[1], approach @ frame[1], pattern)
         spans = chords(shore @ frame.T, offsets)
-        scores = _scores(samples @ frame.T, offsets, spans, pattern, run_in)
+        in_sight = _in_sight(samples, offsets, frame[1], pattern)
+        scores = _scores(samples @ frame.T, offsets, spans, in_sight, pattern, run_in)
         scores[:2] *= _TIDY
         scores *= 1.0 if direction == angle else _ALONG_SHORE
         line, chord = np.unravel_index(scores.argmax(), scores.shape)
@@ -137,10 +147,28 @@ def _offsets(across: Array, approach: float, pattern: Pattern) -> Array:
     is_wide = high - low > 2 * (sure - beside)
     nudges = pattern.reach * np.array([1e-3, 0.05, 0.15, 0.3, 0.6])
     tidy = [flush, centred] if is_wide else [centred, flush]
-    return np.concatenate([*tidy, approach + nudges, approach - nudges])
+    beside_it = approach + 1.2 * pattern.blind * np.array([-1, 1] if pattern.blind else [])
+    return np.concatenate([*tidy, approach + nudges, approach - nudges, beside_it])
 
 
-def _scores(samples: Array, offsets: Array, spans: Array, pattern: Pattern, run_in: float) -> Array:
+def _in_sight(samples: Array, offsets: Array, across: Array, pattern: Pattern) -> NDArray[np.bool_]:
+    """(lines, samples): whether no wall stands between a sample and the place abeam of it."""
+    to_line = offsets[:, None] - samples @ across
+    if not pattern.shadows:
+        return np.ones(to_line.shape, bool)
+    ways = np.repeat([complex(*across), -complex(*across)], len(samples))
+    ranges = pattern.shadows.ranges(np.tile(as_complex(samples), 2), ways, pattern.reach)
+    return np.asarray((to_line < ranges[: len(samples)]) & (-to_line < ranges[len(samples) :]))
+
+
+def _scores(
+    samples: Array,
+    offsets: Array,
+    spans: Array,
+    in_sight: NDArray[np.bool_],
+    pattern: Pattern,
+    run_in: float,
+) -> Array:
     """(lines, chords): samples seen, per metre flown and turned."""
     along, aside = samples[:, 0], np.abs(samples[:, 1] - offsets[:, None, None])
     flown = along.clip(spans[..., :1], spans[..., 1:])
@@ -149,7 +177,7 @@ def _scores(samples: Array, offsets: Array, spans: Array, pattern: Pattern, run_
         seen = np.hypot(aside, beyond) <= pattern.reach
     else:
         seen = (beyond == 0) & (aside <= pattern.reach) & (aside >= pattern.blind)
-    seen &= spans[..., 1:] > spans[..., :1] + _SHORTEST * pattern.reach
+    seen &= in_sight[:, None] & (spans[..., 1:] > spans[..., :1] + _SHORTEST * pattern.stride / 2)
     first, last = (
         np.where(seen, flown, np.inf).min(axis=2),
         np.where(seen, flown, -np.inf).max(axis=2),
@@ -173,6 +201,6 @@ def _trim(
         return None
     start, end = np.clip([along.min() - run_in, along.max() + run_in], *chord)
     for _ in range(2):  # one end may be against the shore
-        short = max(_SHORTEST * pattern.swath - (end - start), 0.0)
+        short = max(_SHORTEST * pattern.stride - (end - start), 0.0)
         start, end = np.clip([start - short / 2, end + short / 2], *chord)
     return np.asarray(np.array([[start, y], [end, y]]) @ frame)

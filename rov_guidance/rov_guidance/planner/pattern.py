@@ -3,6 +3,8 @@
 import math
 from typing import Literal, NamedTuple
 
+from rov_guidance.water.shadows import Shadows
+
 
 class Pattern(NamedTuple):
     """The swath, the lanes and the turns of the survey to plan."""
@@ -22,6 +24,16 @@ class Pattern(NamedTuple):
     untethered: bool = False  # True lets the route go round obstacles
     anchor: tuple[float, float] | None = None  # of the tether, m; with no launch, the start
     tether_reach: float = math.inf  # m in plan from the anchor, round obstacles
+    coverage: float | None = None  # share of the area to reach, even on an untidy route
+    # The planner fills in these three.
+    slivers: float = 0.0  # share of the reachable area that is not worth more route
+    most_missed: float = 1.0  # share of it that `coverage` leaves
+    shadows: Shadows | None = None  # of the walls
+
+    @property
+    def stride(self) -> float:
+        """The width of ground that a line is worth, m: its swath, unless lanes overlap widely."""
+        return min(self.swath, 1.25 * self.spacing)
 
     @property
     def reach(self) -> float:

@@ -14,8 +14,8 @@ from rov_guidance.planner.walls import lay_wall_passes
 from rov_guidance.site.geometry import axes, length, polygonal, polygons
 from rov_guidance.water.water import Water
 
-ALLOWANCE = 0.007  # share of the reachable area that is not worth more route
-_LEAST_GAIN = 0.08  # square swaths that a line over a gap must cover
+_ALLOWED = 0.85  # of the slivers, so that the rest is there for leaving out spikes
+_LEAST_GAIN = 0.08  # square strides that a line over a gap must cover
 _SHORTEST_LANE = 0.5  # spacings
 _STUB = 4.0  # spacings; a row of shorter lanes is an arm, which may be better flown along
 
@@ -29,6 +29,7 @@ class Recipe(NamedTuple):
     shortest_pass: float = 1.0  # swaths
     tip: float = 0.05  # spacings; see `Fit`
     is_tight: bool = False
+    has_patches: bool = True
 
 
 class Tracks(NamedTuple):
@@ -42,7 +43,7 @@ def lay_tracks(
     region: shapely.Geometry, water: Water, pattern: Pattern, recipe: Recipe, shift: float
 ) -> Tracks:
     """Cover a region from the water. `shift` moves the lanes sideways by a share of their pitch."""
-    allowance = ALLOWANCE * region.area / pattern.passes
+    allowance = _ALLOWED * pattern.slivers * region.area / pattern.passes
     fit = Fit(recipe.is_tight, run_in=pattern.run_in)
     lanes = _lanes(region, water, pattern, recipe.angle, shift, fit)
     gaps = polygons(region - covered(lanes, pattern))
@@ -50,7 +51,8 @@ def lay_tracks(
     narrow = pattern._replace(swath=(pattern.swath + pattern.spacing) / 2)
     walls = lay_wall_passes(
         region,
-        _worth_covering(gaps, allowance),
+        # Lanes would have to cross a side-scan's pass to see under it, so it would save nothing.
+        [] if pattern.blind else _worth_covering(gaps, allowance),
         water,
         narrow,
         recipe.depth * narrow.reach,
@@ -63,9 +65,10 @@ def lay_tracks(
         fit = fit._replace(cap=cap, tip=recipe.tip * pattern.spacing)
         lanes = _lanes(rest, water, pattern, recipe.angle, shift, fit)
         gaps = polygons(region - covered(lanes + walls, pattern))
-    least = min(_LEAST_GAIN * pattern.swath**2, region.area / 20)
+    least = min(_LEAST_GAIN * pattern.stride**2, region.area / 100)
     effort = Effort(least, allowance, pattern.run_in)
-    return Tracks(lanes, walls + lay_patches(gaps, water, pattern, recipe.angle, effort))
+    patches = lay_patches(gaps, water, pattern, recipe.angle, effort) if recipe.has_patches else []
+    return Tracks(lanes, walls + patches)
 
 
 def _lanes(
@@ -90,7 +93,7 @@ def _arms(
     stubs = [lane for lane in lanes if length(lane) < _STUB * pattern.spacing]
     if len(stubs) < 2 * _STUB:
         return []
-    solid = pattern._replace(swath=1.01 * pattern.spacing, is_disc=False, blind=0.0)
+    solid = Pattern(1.01 * pattern.spacing, pattern.spacing, is_disc=False)
     long = covered([lane for lane in lanes if length(lane) >= _STUB * pattern.spacing], solid)
     arms = []
     for part in polygons(covered(stubs, solid)):

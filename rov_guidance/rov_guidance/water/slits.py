@@ -13,6 +13,7 @@ import shapely
 
 from rov_common.arrays import Array
 from rov_guidance.site.geometry import Points, as_complex, as_pairs, edges, polygons
+from rov_guidance.water.rays import Rays
 
 _HALF_WIDTH = 5e-4  # m
 _STEP = 0.0137  # m out from a hole; no round number, as sites are drawn in those
@@ -68,33 +69,28 @@ def slit(shape: shapely.Polygon, rule: Rule) -> shapely.Polygon:
         order = np.lexsort((rule(points).distances.round(6), hole))
         roots = points[order[np.append(np.diff(hole[order]) > 0, True)]]
         _, ways, asides = rule(roots)
-        shore, first, across = _Shore(shape), roots + _STEP * ways, np.exp(1j * np.angle(asides))
-        room = shore.ranges(first, across)
+        shore, first, across = (
+            Rays(edges(shape)),
+            roots + _STEP * ways,
+            np.exp(1j * np.angle(asides)),
+        )
+        room = _ranges(shape, shore, first, across)
         second = first + across * np.minimum(room, abs(asides))
-        ends = second + ways * np.where(room > abs(asides), shore.ranges(second, ways), 0.0)
+        ends = second + ways * np.where(
+            room > abs(asides), _ranges(shape, shore, second, ways), 0.0
+        )
         lines = shapely.linestrings(as_pairs(np.column_stack([roots, first, second, ends])))
         cuts = shapely.buffer(lines, _HALF_WIDTH, cap_style="square", join_style="mitre")
         shape = max(polygons(shape - shapely.union_all(cuts)), key=lambda part: part.area)
     return shape
 
 
-class _Shore:
-    def __init__(self, shape: shapely.Polygon) -> None:
-        shore = edges(shape)
-        self._shape, self._sides = shape, as_complex(shore)
-        self._index = shapely.STRtree(shapely.linestrings(shore))
-
-    def ranges(self, starts: Points, ways: Points) -> Array:
-        """How far each ray goes before it meets the shore, m; zero if it starts on land."""
-        ranges = np.where(shapely.contains_xy(self._shape, starts.real, starts.imag), np.inf, 0.0)
-        # Among many holes, a short ray finds the next one without meeting all the rest.
-        reach = np.sqrt(self._shape.area / len(starts))
-        while len(waiting := np.flatnonzero(np.isinf(ranges))):
-            rays = np.column_stack([starts, starts + reach * ways])[waiting]
-            ray, side = self._index.query(shapely.linestrings(as_pairs(rays)), "intersects")
-            ray = waiting[ray]
-            a, b = ((self._sides[side] - starts[ray, None]) / ways[ray, None]).T
-            share = np.divide(a.imag, a.imag - b.imag, out=np.zeros(len(a)), where=a.imag != b.imag)
-            np.minimum.at(ranges, ray, (a + share * (b - a)).real)
-            reach *= 2
-        return ranges
+def _ranges(shape: shapely.Polygon, shore: Rays, starts: Points, ways: Points) -> Array:
+    """How far each ray goes before it meets the shore, m; zero if it starts on land."""
+    ranges = np.where(shapely.contains_xy(shape, starts.real, starts.imag), np.inf, 0.0)
+    # Among many holes, a short ray finds the next one without meeting all the rest.
+    reach = np.sqrt(shape.area / len(starts))
+    while len(waiting := np.flatnonzero(np.isinf(ranges))):
+        ranges[waiting] = shore.ranges(starts[waiting], ways[waiting], reach)
+        reach *= 2
+    return ranges

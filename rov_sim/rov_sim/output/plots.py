@@ -22,7 +22,7 @@ from rov_sim.scenario import Scenario
 from rov_sim.scoring.verdict import percent
 
 _TRACK, _WALL = BLUE, SLATE
-_COLOUR_OF_KIND = {"lane": ORANGE, "turn": ORANGE, "transit": GREY, "infill": "#9b4dca"}
+_COLOUR_OF_KIND = {"lane": ORANGE, "turn": "#f3c38f", "transit": GREY, "infill": "#9b4dca"}
 _COVERED, _ONCE, _MISSED, _OUT_OF_REACH = MINT, "#f6d98a", RED, PURPLE
 _SHOAL = "#a9853a"
 _MOST_POINTS = 200_000
