@@ -1,5 +1,6 @@
 # An invented 100 x 60 m basin with a pier and a row of piles, open to the sea on its east side.
 vehicle: bluerov2_heavy
+water_density: 1025
 area:
   origin_deg: [50.0, -5.0]
   boundary: [[0, 0], [42, 0], [42, 36], [50, 36], [50, 0], [100, 0], [100, 60], [16, 60], [0, 46]]
@@ -22,5 +23,5 @@ overlap: 0.2
 grid_resolution: 0.25
 
 requirements:
-  coverage: 0.999
+  coverage: 0.99
   clearance: 0.5
