@@ -17,6 +17,13 @@ class InputError(RovError, ValueError):
     exit_status = 2
 
 
+class StageError(InputError):
+    """A mission's keys are valid, but a stage such as its plan cannot be built from them."""
+
+    #: The dotted key to blame, and what is wrong with it.
+    key = cause = ""
+
+
 class UnwrittenError(RovError):
     """Results could not be written where they belong."""
 

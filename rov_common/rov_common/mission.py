@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
@@ -10,7 +10,7 @@ from typing import Any, Self
 
 from pydantic import Field, TypeAdapter, ValidationError, model_validator
 
-from rov_common.errors import InputError, naming
+from rov_common.errors import StageError, naming
 from rov_common.io.files import find_file, read_yaml, user_path
 from rov_common.io.overrides import apply_overrides, parse_override
 from rov_common.io.schema import BadKeyError, Format, Schema, refuse_unknown
@@ -92,7 +92,9 @@ class MissionBase(Schema):
         try:
             yield
         except BadKeyError as error:
-            raise InputError(f"{self._source}: {error.key}: {error}") from None
+            fault = StageError(f"{self._source}: {error.key}: {error}")
+            fault.key, fault.cause = error.key, str(error)
+            raise fault from None
 
 
 def changed(keys: dict[str, Any], changes: Iterable[tuple[str, Any]]) -> dict[str, Any]:
@@ -134,11 +136,25 @@ def read_mission(path: Path, overrides: Sequence[str] = ()) -> dict[str, Any]:
     return keys
 
 
+def with_file(key: str, value: Any, change: Callable[[str, str], object]) -> Any:
+    """The value of a dotted key, with `change(section, name)` for each file that it names."""
+    section, _, inner = key.partition(".")
+    if key == "planned_for" and isinstance(value, dict):
+        return {name: with_file(name, each, change) for name, each in value.items()}
+    if inner == "file" and isinstance(value, str):
+        return str(change(section, value))
+    if not inner and isinstance(value, dict) and isinstance(value.get("file"), str):
+        return {**value, "file": str(change(section, value["file"]))}
+    return value
+
+
 def _with_files_from(base: Path, keys: dict[str, Any]) -> dict[str, Any]:
-    """With the `file` of each section made absolute."""
+    """With the `file` of each section made absolute, and any vehicle of `planned_for` read in."""
+    then = keys.get("planned_for")
+    if isinstance(then, dict) and isinstance(then.get("vehicle"), str):
+        with naming("planned_for: vehicle"):
+            keys = {**keys, "planned_for": {**then, "vehicle": read_vehicle(then["vehicle"], base)}}
     return {
-        key: {**section, "file": str(user_path(section["file"], base).absolute())}
-        if isinstance(section, dict) and isinstance(section.get("file"), str)
-        else section
-        for key, section in keys.items()
+        key: with_file(key, value, lambda _, name: user_path(name, base).absolute())
+        for key, value in keys.items()
     }

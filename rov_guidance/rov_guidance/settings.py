@@ -1,7 +1,7 @@
 """The mission keys of a survey: where it is, what looks at the ground, and how it is flown."""
 
 import math
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
@@ -208,6 +208,12 @@ class SurveySettings(MissionBase):
     )
     requirements: Requirements = Field(
         default_factory=Requirements, description="What a completed dive must also meet to pass."
+    )
+    planned_for: dict[str, Any] | None = Field(
+        None,
+        description="Dotted keys and the values that they had when the dives were planned, or"
+        " `null` if left out. [That plan is flown](campaigns.md#one-plan-for-every-run) in this"
+        " mission's conditions.",
     )
 
     @model_validator(mode="after")

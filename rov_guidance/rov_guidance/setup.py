@@ -1,8 +1,8 @@
 """What is derived from a mission, in frozen stages that are each built when first asked for."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, timedelta
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Self
 
 from rov_common.errors import InputError
@@ -10,6 +10,7 @@ from rov_common.io.schema import BadKeyError
 from rov_guidance.control.tuning import Tuning, build_tuning
 from rov_guidance.coverage.swath import Swath, build_swath
 from rov_guidance.dives.job import Job, build_job
+from rov_guidance.dives.kept import differences, keep_job, planning_mission, planning_text
 from rov_guidance.dives.margins import Margins, build_margins
 from rov_guidance.guidance.route import Route, build_route
 from rov_guidance.guidance.survey_plan import SurveyPlan
@@ -25,10 +26,20 @@ class Setup:
     mission: SurveySettings
 
     @cached_property
+    def planned(self) -> "Setup | None":
+        """The stages of the day that `planned_for` describes, if the mission has that key."""
+        if not self.mission.planned_for:
+            return None
+        with self.mission.naming_faults():
+            return _planned(planning_text(self.mission))
+
+    @cached_property
     def site(self) -> SurveySite:
         """The outline and the chart, read from their files."""
         with self.mission.naming_faults():
-            return build_site(self.mission)
+            site = build_site(self.mission)
+        # A job knows that it has the whole area by its identity.
+        return replace(site, outline=self.planned.site.outline) if self.planned else site
 
     @cached_property
     def swath(self) -> Swath:
@@ -39,22 +50,31 @@ class Setup:
     @cached_property
     def tuning(self) -> Tuning:
         """The speeds and gains. They need the site only for a default speed that depends on it."""
-        with self.mission.naming_faults():
-            return build_tuning(self.mission, self.ground)
+        mission = self.mission
+        if not mission.cruise_speed and self.planned:
+            mission = mission.unchecked_copy(cruise_speed=self.planned.tuning.cruise_speed)
+        with mission.naming_faults():
+            return build_tuning(mission, self.ground)
 
     @cached_property
     def margins(self) -> Margins:
         """The distances that routes keep from walls and from the bed."""
-        with self.mission.naming_faults():
-            tuning = self.tuning  # first, as it is the cheapest to refuse
-            return build_margins(self.mission, self.site, self.swath, tuning)
+        mission, tuning = self.mission, self.tuning  # first, as it is the cheapest to refuse
+        if self.planned:
+            kept = self.planned.margins
+            mission = mission.unchecked_copy(standoff=kept.standoff, standoff_growth=kept.growth)
+        with mission.naming_faults():
+            return build_margins(mission, self.site, self.swath, tuning)
 
     @cached_property
     def job(self) -> Job:
         """The dives to fly: all that the area needs, or the one that `dive` names."""
         mission, margins = self.mission, self.margins
         with mission.naming_faults():
-            job = build_job(mission, self.site, self.swath, self.tuning, margins)
+            if self.planned:
+                job = keep_job(self.planned.job, mission, self.site, self.tuning, margins)
+            else:
+                job = build_job(mission, self.site, self.swath, self.tuning, margins)
         return job.only(mission.dive - 1) if mission.dive else job
 
     @property
@@ -96,7 +116,8 @@ class Setup:
     def with_stages(self, mission: SurveySettings, **stages: object) -> Self:
         """A setup for another mission or other stages, which shares the rest. Its route is new."""
         other = type(self)(mission)
-        kept = {name: getattr(self, name) for name in ("site", "swath", "tuning", "margins", "job")}
+        names = "planned", "site", "swath", "tuning", "margins", "job"
+        kept = {name: getattr(self, name) for name in names}
         vars(other).update(kept | stages)
         return other
 
@@ -104,7 +125,7 @@ class Setup:
         """The value in use for each mission key that may be left out. It builds every stage."""
         route, site, pattern, tuning = self.route, self.site, self.plan.pattern, self.tuning
         area, frame = self.mission.area, site.outline.frame
-        return {
+        keys = {
             "origin": None if area else site.extent.origin,
             "area": area.unchecked_copy(origin_deg=(frame.latitude, frame.longitude))
             if area and frame
@@ -125,6 +146,11 @@ class Setup:
             "timeout_seconds": route.timeout,
             "controller": self.mission.controller.unchecked_copy(**tuning.gains._asdict()),
         }
+        if planned := self.planned:
+            # Or else what was derived for this day would pass for that of the plan.
+            then = planned.mission.unchecked_copy(**planned.derived_keys())
+            keys["planned_for"] = differences(then, self.mission.unchecked_copy(**keys)) or None
+        return keys
 
     def build_interlock(self) -> Interlock:
         """A real vehicle's interlock. Only there is a depth limit above the survey an error."""
@@ -135,3 +161,14 @@ class Setup:
         if limit >= deepest:
             raise InputError(f"safety.depth_limit: should be below the survey's {deepest:.2f} m")
         return Interlock(safety, limit, site.outline, points)
+
+
+@lru_cache(maxsize=2)
+def _planned(text: str) -> Setup:
+    """The runs of a campaign share one plan, which each process makes once."""
+    try:
+        setup = Setup(planning_mission(text))
+        _ = setup.job
+    except InputError as error:
+        raise BadKeyError("planned_for", str(error).removeprefix("planned_for: ")) from None
+    return setup

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from rov_common.mission import with_file
 from rov_sim.mission import Mission
 
 _LARGEST_COPY = 64 * 1024 * 1024  # bytes; a larger chart is named by its path
@@ -13,15 +14,27 @@ def copies_of(mission: Mission) -> dict[str, Path]:
     files = {"area": mission.area and mission.area.file, "tide": mission.tide and mission.tide.file}
     copies = {key + Path(file).suffix: Path(file) for key, file in files.items() if file}
     if mission.seabed.file:
-        from rov_guidance.site.bathymetry import grid_files  # rasterio is slow to import
+        copies |= _chart_copies(Path(mission.seabed.file), "seabed")
 
-        chart = Path(mission.seabed.file)
-        parts = grid_files(chart)
-        if sum(part.stat().st_size for part in parts) <= _LARGEST_COPY:
-            copies |= {f"seabed{part.name.removeprefix(chart.stem)}": part for part in parts}
+    def add_planned(section: str, file: str) -> None:
+        path, stem = Path(file), f"planned-{section}"
+        if path not in copies.values():
+            is_chart = section == "seabed"
+            copies.update(_chart_copies(path, stem) if is_chart else {stem + path.suffix: path})
+
+    with_file("planned_for", mission.planned_for, add_planned)
     if mesh := mission.vehicle.mesh:
         copies[mesh.copy_name] = Path(mesh.file)
     return copies
+
+
+def _chart_copies(chart: Path, stem: str) -> dict[str, Path]:
+    from rov_guidance.site.bathymetry import grid_files  # rasterio is slow to import
+
+    parts = grid_files(chart)
+    if sum(part.stat().st_size for part in parts) > _LARGEST_COPY:
+        return {}
+    return {stem + part.name.removeprefix(chart.stem): part for part in parts}
 
 
 def saved_yaml(mission: Mission, copies: dict[str, Path]) -> str:
@@ -35,4 +48,8 @@ def saved_yaml(mission: Mission, copies: dict[str, Path]) -> str:
         sections["vehicle"] = mission.vehicle.unchecked_copy(
             mesh=mesh.unchecked_copy(file=mesh.copy_name)
         )
+    names = {path: name for name, path in copies.items()}
+    sections["planned_for"] = with_file(
+        "planned_for", mission.planned_for, lambda _, file: names.get(Path(file), file)
+    )
     return mission.unchecked_copy(**sections).to_yaml()

@@ -1,7 +1,6 @@
 """A campaign with copies of all that it reads: what its folder holds, and what workers are sent."""
 
 import hashlib
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, cached_property
@@ -10,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from rov_common.io.files import parse_yaml, read_bytes
-from rov_common.mission import changed
+from rov_common.mission import changed, with_file
 from rov_sim.campaign.settings import Campaign, Run
 from rov_sim.mission import Mission
 
@@ -27,16 +26,6 @@ def program_digest() -> str:
         for path in sorted(root.rglob("*.py"), key=Path.as_posix):
             digest.update(path.read_text(encoding="utf-8").encode())
     return digest.hexdigest()
-
-
-def with_file(key: str, value: Any, change: Callable[[str, str], object]) -> Any:
-    """The value of a dotted key, with `change(section, name)` for the file that it may name."""
-    section, _, inner = key.partition(".")
-    if inner == "file" and isinstance(value, str):
-        return str(change(section, value))
-    if not inner and isinstance(value, dict) and isinstance(value.get("file"), str):
-        return {**value, "file": str(change(section, value["file"]))}
-    return value
 
 
 def copies_of(section: str, path: Path, stem: str) -> dict[str, bytes]:

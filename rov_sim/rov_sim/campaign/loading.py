@@ -12,16 +12,19 @@ from rov_common.errors import InputError, naming
 from rov_common.io.files import find_file, read_yaml, user_path
 from rov_common.io.output import write_files
 from rov_common.io.overrides import parse_override
-from rov_common.mission import read_mission
-from rov_sim.campaign.bundle import CAMPAIGN_FILE, MISSION_FILE, Bundle, copies_of, with_file
+from rov_common.mission import read_mission, with_file
+from rov_sim.campaign.bundle import CAMPAIGN_FILE, MISSION_FILE, Bundle, copies_of
+from rov_sim.campaign.one_plan import with_one_plan
 from rov_sim.campaign.settings import Campaign
 from rov_sim.campaign.sweeps import START
+from rov_sim.campaign.table import no_plan
 from rov_sim.campaign.text import as_file, as_line
 from rov_sim.campaign.tide_sweep import with_table_times
 from rov_sim.campaign.workers.flying import without_folder
 from rov_sim.scenario import Scenario
 
 _MOST_TRIED = 200
+_MOST_UNPLANNED = 8  # valid runs with no plan, after which the search for one with a plan ends
 
 
 def load_bundle(name: str | Path, overrides: Sequence[str] = ()) -> Bundle:
@@ -38,7 +41,15 @@ def load_bundle(name: str | Path, overrides: Sequence[str] = ()) -> Bundle:
     fixed = Campaign.parse({key: keys[key] for key in keys.keys() - {"vary"}}, source)
     with naming(source):
         packer = _Packer(find_file("missions", fixed.mission), fixed.set)
-        if isinstance(vary := keys.get("vary"), dict) and START in vary:
+        vary = keys["vary"] if isinstance(keys.get("vary"), dict) else {}
+        if not fixed.replan:
+            packer.mission_keys = with_one_plan(packer.mission_keys, vary)
+        elif packer.mission_keys.get("planned_for"):
+            raise InputError(
+                "replan: the mission's planned_for keeps its plan; say replan: false, or set"
+                " planned_for to null"
+            )
+        if START in vary:
             keys["vary"] = {**vary, START: with_table_times(vary[START], packer.mission_keys)}
     campaign = Campaign.parse(keys, source)
     with naming(source), tempfile.TemporaryDirectory() as scratch:
@@ -51,16 +62,22 @@ def load_bundle(name: str | Path, overrides: Sequence[str] = ()) -> Bundle:
 def first_valid_scenario(bundle: Bundle, folder: Path, *, flyable: bool = True) -> Scenario:
     """The first valid one of runs from all over the campaign, or else the first run's error.
 
-    Without `flyable`, only its keys are checked, and nothing is planned.
+    It has a plan if one of the first few has. Without `flyable`, only its keys are checked.
     """
-    campaign, faults = bundle.campaign, []
+    campaign, faults, unplanned = bundle.campaign, [], []
     shuffled = np.random.default_rng(0).permutation(campaign.runs)[:_MOST_TRIED]
-    for index in [0, *shuffled.tolist()]:
+    for index in dict.fromkeys([0, *shuffled.tolist()]):
         try:
             scenario = Scenario(bundle.mission(campaign.run(index), folder))
             return scenario.flyable() if flyable else scenario
         except InputError as error:
             faults.append(re.sub(f"^({MISSION_FILE}:|--set) ", "", str(error)))
+            if no_plan(error):
+                unplanned.append(scenario)
+        if len(unplanned) == _MOST_UNPLANNED:
+            break
+    if unplanned:
+        return unplanned[0]
     raise InputError(without_folder(faults[0], folder))
 
 
@@ -110,6 +127,7 @@ class _Packer:
         self._path = mission
         self._overrides = [f"{key}={as_line(value)}" for key, value in fixed.items()]
         self._files: dict[str, bytes] = {}
+        self._names: dict[str, str] = {}  # of the copies, by their originals' paths
         self.mission_keys = self._read()
 
     def _read(self, *overrides: str) -> dict[str, Any]:
@@ -136,9 +154,11 @@ class _Packer:
         return f"{stem}.yaml"
 
     def _copy(self, section: str, name: str) -> str:
-        copies = copies_of(section, Path(name), self._free_stem(section, name))
-        self._files |= copies
-        return next(iter(copies))
+        if name not in self._names:
+            copies = copies_of(section, Path(name), self._free_stem(section, name))
+            self._files |= copies
+            self._names[name] = next(iter(copies))
+        return self._names[name]
 
     def _free_stem(self, section: str, name: str) -> str:
         """One that any file system takes, and that still tells the user which file it was."""

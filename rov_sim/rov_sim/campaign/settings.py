@@ -133,6 +133,11 @@ class Campaign(Schema):
     vary: dict[str, Variation] = Field(
         default_factory=dict, description="Dotted keys of the mission, and how each one varies."
     )
+    replan: bool = Field(
+        True,
+        description="Whether each run plans afresh, knowing its own day. With `false`, all fly"
+        " [one plan](#one-plan-for-every-run).",
+    )
     go_threshold: float = Field(
         0.95, gt=0, le=1, description="The share of its runs that must pass for a start to be go."
     )

@@ -10,15 +10,29 @@ from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any
 
+from rov_common.errors import StageError
 from rov_common.outcome import Outcome
 from rov_sim.campaign.bundle import MISSION_FILE
 from rov_sim.campaign.settings import Campaign
 from rov_sim.campaign.text import as_line
 from rov_sim.scoring.result import Summary
+from rov_sim.scoring.verdict import CAUSES
 
 TABLE_FILE = "runs.csv"
-FAILED = "failed"
-RESULT_COLUMNS = ["cause", *(field.name for field in fields(Summary))]
+FAILED, NO_PLAN = "failed", "no_plan"
+#: The column of the m² that are left out for each cause.
+LEFT_OUT = {cause: f"left_out_{cause}_m2" for cause in CAUSES}
+# A spreadsheet can sort and add plain numbers, so they stand in for these two of a summary's keys.
+_SPREAD_OVER = {"left_out_m2": [*LEFT_OUT.values()], "dives": ["dive_count", "end_s"]}
+RESULT_COLUMNS = [
+    "cause",
+    *(name for key in fields(Summary) for name in _SPREAD_OVER.get(key.name, [key.name])),
+]
+# A fault in one of these is a bad file or a limit of the program, and says nothing of the dive.
+_NOT_OF_THE_DIVE = {
+    *("area", "area.open_water", "planned_for", "cruise_speed", "timestep", "sonar.beams"),
+    *("grid_resolution", "lane_spacing", "cross_line_spacing"),
+}
 
 _FORMULA = re.compile(r"(?![-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$)[-+=@]")
 
@@ -29,7 +43,28 @@ def results_of(summary: Summary) -> Results:
     """The result columns of a run that was flown, with the cause if it did not pass."""
     unmet = " and ".join(each.name for each in summary.requirements if not each.passed)
     cause = unmet if summary.outcome is Outcome.COMPLETED else str(summary.outcome)
-    return {"cause": cause, **asdict(summary)}
+    last = summary.dives[-1]
+    return {
+        "cause": cause,
+        **asdict(summary),
+        **{column: summary.left_out_m2.get(name, 0.0) for name, column in LEFT_OUT.items()},
+        "dive_count": len(summary.dives),
+        "end_s": last.start_s + last.duration_s,
+    }
+
+
+def no_plan(error: Exception) -> Results | None:
+    """The result columns of a run whose day allows no dive; None if the error is another kind."""
+    if not isinstance(error, StageError) or error.key in _NOT_OF_THE_DIVE:
+        return None
+    if error.key == "seabed.file" and "below the keel" not in error.cause:
+        return None  # the chart cannot be read
+    return {
+        "cause": "seabed" if error.key.startswith("seabed.") else error.key,
+        "outcome": NO_PLAN,
+        "message": f"{error.key}: {error.cause}",
+        "passed": False,
+    }
 
 
 def failure(message: str) -> Results:

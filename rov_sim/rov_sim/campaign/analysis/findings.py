@@ -13,7 +13,7 @@ from rov_sim.campaign.analysis.statistics import CONFIDENCE, PASSED, chance_of, 
 from rov_sim.campaign.analysis.windows import Window, runs_by_start, windows_of
 from rov_sim.campaign.settings import Campaign
 from rov_sim.campaign.sweeps import START, write_time
-from rov_sim.campaign.table import FAILED
+from rov_sim.campaign.table import FAILED, NO_PLAN
 from rov_sim.cli.terminal import Table
 from rov_sim.scenario import Scenario
 from rov_sim.scoring.verdict import percent
@@ -91,11 +91,13 @@ class Findings:
         return {
             "finished": self.is_finished,
             "runs": self.campaign.runs,
+            "replan": self.campaign.replan,
             "chance": {**asdict(self.chance), "confidence": CONFIDENCE},
             "passes_with_warnings": self.passes_with_warnings,
             "passes_needing_infill": self.passes_needing_infill,
             "warnings": self.run_warnings,
             "causes": self.causes,
+            "runs_with_no_plan": sum(self.sample.unplanned.values()),
             "effects": self.effects,
             "figures": {k: dict(zip(_SPREAD, v, strict=True)) for k, v in self.spreads.items()},
             **({"go_threshold": self.campaign.go_threshold, "windows": windows} if windows else {}),
@@ -112,6 +114,7 @@ class Findings:
             ("Passed", f"{chance.passes:,} of {chance.runs:,} runs{warned}"),
             ("Chance of a pass", percent(chance.estimate)),
             (f"{CONFIDENCE * 100:.0f} % interval", f"{percent(chance.low)} to {high}"),
+            *([] if self.campaign.replan else [("Plan", "The same in every run")]),
         ]
 
     def warnings(self, going_on: str = "The same command carries on.") -> list[str]:
@@ -129,8 +132,15 @@ class Findings:
                 f"{self.causes[FAILED]:,} of the runs could not be flown, and count as not passing."
                 f" The first is run {row['index']}: {row['message']}"
             )
-        if all(required is None for _, required in self.scenario.mission.requirements):
-            found.append("The mission has no requirements, so a run passes if it completes.")
+        for cause, count in self.sample.unplanned.items():
+            examples = (each for each in self.sample.examples if each["outcome"] == NO_PLAN)
+            row = next(each for each in examples if each["cause"] == cause)
+            found.append(
+                f"No dive is possible in {count:,} of the runs, such as run {row['index']}:"
+                f" {row['message'].rstrip('.')}."
+            )
+        if self.chance.passes and self.scenario.mission.requirements.coverage is None:
+            found.append("The mission has no requirements.coverage, so a run can pass with gaps.")
         if self.passes_needing_infill:
             found.append(
                 f"{self.passes_needing_infill:,} of the {self.chance.passes:,} passes needed"

@@ -15,7 +15,7 @@ from rov_common.arrays import Array
 from rov_sim.campaign.analysis.run_warnings import RunWarnings, listed
 from rov_sim.campaign.settings import Campaign, Variation
 from rov_sim.campaign.sweeps import is_time, read_time
-from rov_sim.campaign.table import RESULT_COLUMNS
+from rov_sim.campaign.table import LEFT_OUT, NO_PLAN, RESULT_COLUMNS
 from rov_sim.campaign.text import as_line
 
 VELOCITY, SPEED, DIRECTION = "current.velocity", "current.speed", "current.direction_deg"
@@ -50,6 +50,7 @@ class Sample:
     examples: list[dict[str, str]]  # the first rows of each cause
     warnings: RunWarnings
     needed_infill: NDArray[np.bool_]  # (runs,) mask of the passes that were short without it
+    unplanned: dict[str, int]  # the number of runs with no plan, by the key to blame
 
     @property
     def passed(self) -> NDArray[np.bool_]:
@@ -121,9 +122,13 @@ def sample_of(campaign: Campaign, rows: Iterable[dict[str, str]]) -> Sample:
     causes, cause_of_run = {"": 0}, array("l")
     examples = defaultdict[str, list[dict[str, str]]](list)
     warnings, needed_infill = RunWarnings(), array("b")
+    unplanned = Counter[str]()
     for row in rows:
         cause_of_run.append(causes.setdefault(cause := row["cause"], len(causes)))
-        if cause and len(examples[cause]) < _MOST_EXAMPLES:
+        if is_unplanned := row.get("outcome") == NO_PLAN:
+            unplanned[cause] += 1
+        is_first_unplanned = is_unplanned and unplanned[cause] == 1
+        if is_first_unplanned or (cause and len(examples[cause]) < _MOST_EXAMPLES):
             examples[cause].append(row)
         warnings.add(row)
         needed_infill.append(not cause and _needed_infill(row))
@@ -133,6 +138,11 @@ def sample_of(campaign: Campaign, rows: Iterable[dict[str, str]]) -> Sample:
             except (KeyError, ValueError):  # another version's table may lack the column
                 column.append(math.nan)
     figures = {name: np.frombuffer(column) for name, column in columns.items()}
+    if not (figures["dive_count"] > 1).any():
+        del figures["dive_count"], figures["end_s"]
+    for name in LEFT_OUT.values():
+        if not (figures[name] > 0).any():
+            del figures[name]
     return Sample(
         _factors(campaign, len(cause_of_run)),
         {name: values for name, values in figures.items() if np.isfinite(values).any()},
@@ -141,4 +151,5 @@ def sample_of(campaign: Campaign, rows: Iterable[dict[str, str]]) -> Sample:
         [row for group in examples.values() for row in group],
         warnings,
         np.array(needed_infill, bool),
+        dict(unplanned.most_common()),
     )

@@ -16,6 +16,13 @@ _POINTS = 2000
 _DAY = 86400.0  # s: matplotlib's unit of time
 
 
+def _last_job(findings: Findings) -> float:
+    """Seconds from the last start until its last dive ended; zero if it had no plan."""
+    figures, runs = findings.sample.figures, [*findings.starts.values()][-1]
+    seconds = figures.get("end_s", figures.get("duration_s"))
+    return 0.0 if seconds is None else float(np.nan_to_num(seconds[runs]).max())
+
+
 def draw_windows(findings: Findings, tide: Tide) -> bytes:
     """A PNG of the tide and the share of runs that pass, shaded by go and no-go windows.
 
@@ -25,7 +32,7 @@ def draw_windows(findings: Findings, tide: Tide) -> bytes:
     starts = np.array([time.timestamp() for time in findings.starts])
     half = np.diff(starts) / 2 if len(starts) > 1 else np.array([600.0])
     edges = np.r_[starts[0] - half[0], starts[:-1] + half, starts[-1] + half[-1]]
-    end = max(edges[-1], starts[-1] + findings.scenario.route.predicted_duration)
+    end = max(edges[-1], starts[-1] + _last_job(findings))
     times = np.linspace(edges[0], end, _POINTS).clip(*tide.table.seconds[[0, -1]])
     height, east, north = tide.at(times - tide.start.timestamp()).T
 

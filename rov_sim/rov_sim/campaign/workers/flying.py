@@ -6,7 +6,7 @@ from pathlib import Path
 
 from rov_common.errors import RovError
 from rov_sim.campaign.bundle import Bundle
-from rov_sim.campaign.table import failure, results_of, row
+from rov_sim.campaign.table import failure, no_plan, results_of, row
 from rov_sim.direct import fly
 from rov_sim.scenario import Scenario
 from rov_sim.simulation import Simulation
@@ -23,7 +23,7 @@ def fly_row(bundle: Bundle, folder: Path, index: int) -> bytes:
         results = results_of(fly(bundle.mission(bundle.campaign.run(index), folder)).summary)
     except Exception as error:
         kind = "" if isinstance(error, RovError) else f"{type(error).__name__}: "
-        results = failure(without_folder(f"{kind}{error}", folder))
+        results = no_plan(error) or failure(without_folder(f"{kind}{error}", folder))
     return row(bundle.campaign, index, results)
 
 
