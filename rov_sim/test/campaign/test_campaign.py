@@ -10,7 +10,6 @@ import subprocess
 import sys
 import time
 from contextlib import closing, contextmanager
-from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from threading import Event
@@ -22,6 +21,7 @@ from rov_common import InputError
 from rov_sim.campaign import folder as folders
 from rov_sim.campaign.loading import load_bundle
 from rov_sim.campaign.settings import Campaign
+from rov_sim.campaign.table import RESULT_COLUMNS, results_of
 from rov_sim.campaign.workers.executor import rows_in_order
 from rov_sim.campaign.workers.pool import LocalPool
 from rov_sim.cli.campaign_command import campaign
@@ -36,6 +36,7 @@ RUNS = 90
 STUDY = f"""
 mission: site.yaml
 runs: {RUNS}
+replan: false
 set: {{vehicle.name: <b>ours</b>}}
 vary:
   current.velocity: {{uniform: [[-0.2, -0.2, 0], [0.2, 0.2, 0]]}}
@@ -131,7 +132,8 @@ def test_a_row_flies_again_alone_to_the_same_summary(unbroken, index, monkeypatc
     row = rows_of(unbroken)[index]
     rov, survey, mission, *options = shlex.split(row["repeat"])
     assert (rov, survey, set(options[::2])) == ("rov", "survey", {"--set"})
-    for key, value in asdict(fly(Mission.load(mission, options[1::2])).summary).items():
+    results = results_of(fly(Mission.load(mission, options[1::2])).summary)
+    for key, value in ((key, results[key]) for key in RESULT_COLUMNS):
         assert value == (row[key] if isinstance(value, str) else json.loads(row[key] or "null"))
 
 

@@ -14,7 +14,7 @@ from rov_sim.campaign.analysis.sample import Factor, Sample
 from rov_sim.campaign.analysis.statistics import PASSED, chance_of, groups_of
 
 LINE, GO = BLUE, MINT
-_NO_GO = (RED, ORANGE, PURPLE, SLATE, "#c98bb9", "#8c6d31", GREY)
+_NO_GO = (RED, ORANGE, PURPLE, SLATE, "#c98bb9", "#8c6d31", GREY, "#d9cf3c", "#7a1f2b", "#6fa8dc")
 _MOST_PANELS, _PANELS_A_ROW = 6, 3
 _MOST_GROUPS, _MOST_LABELS, _MOST_POINTS = 12, 20, 2000
 
