@@ -8,5 +8,5 @@ set:
   navigation.dvl: {}
   requirements.coverage: 0.97
 vary:
-  lane_spacing: {values: [5, 5.8, 6.7, 8, 10]}
+  lane_spacing: {values: [5.8, 6.7, 8, 10]}
   navigation.compass.bias_deg: {sweep: {from: 0, to: 8, step: 1}}
