@@ -134,7 +134,7 @@ class Setup:
         """The value in use for each mission key that may be left out. It builds every stage."""
         route, site, pattern, tuning = self.route, self.site, self.plan.pattern, self.tuning
         area, frame = self.mission.area, site.outline.frame
-        keys = {
+        keys: dict[str, Any] = {
             "origin": None if area else site.extent.origin,
             "area": area.unchecked_copy(origin_deg=(frame.latitude, frame.longitude))
             if area and frame

@@ -35,5 +35,5 @@ def with_one_plan(keys: dict[str, Any], varied: Collection[str]) -> dict[str, An
 
 def _is_of_the_plan(key: str, mission: Mission) -> bool:
     if key == "swath_width":
-        return mission.sonar.type != "disc"  # a disc really sees that width
+        return not mission.sonar_model.radius  # a disc really sees that width
     return key.partition(".")[0] in (*PLAN_KEYS, "planned_for") or key.startswith("tether.anchor")
