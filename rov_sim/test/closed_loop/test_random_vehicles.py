@@ -2,35 +2,15 @@
 
 import numpy as np
 import pytest
+from random_vehicles import random_hull, vehicle
 
 from rov_sim.direct import fly
 from rov_sim.mission import Mission
 
-CORNERS = [(1, 1), (1, -1), (-1, 1), (-1, -1)]
-
-
-def vehicle(mass, size, thrust, lag, frame="vectored8"):
-    length, width, _ = size
-    level = [([0.35 * length * x, 0.3 * width * y, 0], [x, -y, 0]) for x, y in CORNERS]
-    lift = [([0.27 * length * x, 0.38 * width * y, 0], [0, 0, 1]) for x, y in CORNERS]
-    if frame != "vectored8":
-        lift = [([0, 0.38 * width * y, 0], [0, 0, 1]) for y in (1, -1)]
-    if frame == "no sway":
-        level = [([-0.35 * length, 0.3 * width * y, 0], [1, 0, 0]) for y in (1, -1)]
-    thrusters = [
-        {"position": place, "direction": way, "max_forward": thrust, "lag": lag}
-        for place, way in level + lift
-    ]
-    return {"mass": mass, "size": size, "thrusters": thrusters}
-
 
 def random_job(seed):
     random = np.random.default_rng(seed)
-    mass = float(np.exp(random.uniform(np.log(5), np.log(2000))))
-    shape = np.array([1, random.uniform(0.5, 0.85), random.uniform(0.4, 0.7)])
-    size = shape * (mass / random.uniform(250, 500) / shape.prod()) ** (1 / 3)
-    thrust = random.uniform(4, 14) * mass ** (2 / 3)
-    frame = random.choice(["vectored8", "vectored8", "vectored6", "no sway"])
+    mass, size, thrust, frame = random_hull(random)
     count, radius = random.integers(4, 11), random.uniform(12, 25) + 3 * size[0]
     angles = (np.arange(count) + random.uniform(-0.3, 0.3, count)) * 2 * np.pi / count
     corners = radius * random.uniform(0.6, 1, count) * [np.cos(angles), np.sin(angles)]
