@@ -3,7 +3,17 @@
 import sys
 from importlib import import_module
 
-MODULES = ("survey", "planning", "campaign", "latency", "allocation", "gear", "fit", "scaling")
+MODULES = (
+    "survey",
+    "planning",
+    "campaign",
+    "latency",
+    "allocation",
+    "gear",
+    "fit",
+    "scaling",
+    "random_jobs",
+)
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or MODULES:
