@@ -24,7 +24,7 @@ LEFT_OUT_TOLERANCE = 0.01  # of the area
 _THINNING = 0.25  # m by which a .plan may stray from plan.csv
 _OPEN_WATER = 7  # m from walls: more than any default standoff
 _WAYPOINT, _ABOVE_TERRAIN = 16, 10  # MAVLink's command and frame
-_POSE = ("time_s", "x_m", "y_m", "z_m", "roll_rad", "pitch_rad", "yaw_rad")
+POSE = ("time_s", "x_m", "y_m", "z_m", "roll_rad", "pitch_rad", "yaw_rad")
 _AROUND = np.column_stack([f(np.arange(12) * np.pi / 6) for f in (np.cos, np.sin)])
 
 
@@ -51,13 +51,18 @@ def export_faults(job, folder):
         return [Fault("files", f"{len(paths)} .plan files for {len(dives)} dives")]
     for number, (path, dive) in enumerate(zip(paths, dives, strict=True), 1):
         times, route = _follow(job, _waypoints(job, path), dive)
-        found = route_faults(job, times, route, dive["launch"])
+        found = route_faults(job, times, route, _anchor(job, dive, route[0]))
         listed = rows[rows[:, 2] == number, :2]
         line = shapely.LineString(np.vstack([listed, listed[-1]]))
         if (stray := shapely.distance(shapely.points(route[:, :2]), line).max()) > _THINNING:
             found.append(Fault("files", f"the .plan is {stray:.2f} m from plan.csv"))
         faults += [Fault(kind, f"dive {number}: {detail}") for kind, detail in found]
     return faults
+
+
+def _anchor(job, dive, start):
+    """A launch point that the mission gives is not the product's to move."""
+    return job.keys.get("launch") or dive["launch"] or start[:2].tolist()
 
 
 def _waypoints(job, path):
@@ -142,18 +147,19 @@ def _tether_faults(job, times, route, launch, reserve):
 
 def pass_faults(job, dives, track):
     """Why a run should not have passed. `track` maps track.csv's headings to their columns."""
-    poses = np.column_stack([track[name] for name in _POSE])
+    poses = np.column_stack([track[name] for name in POSE])
     flown = np.split(poses, np.flatnonzero(np.diff(track.get("dive", [0]))) + 1)
-    faults, reserve = [], job.required.get("tether_reserve", 0)
+    faults, anchors, reserve = [], [], job.required.get("tether_reserve", 0)
     for rows, dive in zip(flown, dives, strict=True):
         rows[:, 0] += dive["start_s"] - rows[0, 0]
-        faults += _tether_faults(job, rows[:, 0], rows[:, 1:4], dive["launch"], reserve)
+        anchors.append(_anchor(job, dive, rows[0, 1:]))
+        faults += _tether_faults(job, rows[:, 0], rows[:, 1:4], anchors[-1], reserve)
     faults += _pose_faults(job, np.vstack(flown))
     if "battery" in job.keys:
         left = track["battery_left"].min()
         if left < job.required.get("battery_reserve", 0) - 1e-4:
             faults.append(Fault("battery", f"{left:.1%} is left"))
-    return faults + _ground_faults(job, flown, [dive["launch"] for dive in dives])
+    return faults + _ground_faults(job, flown, anchors)
 
 
 def _pose_faults(job, poses):
@@ -180,10 +186,9 @@ def _ground_faults(job, flown, launches):
     points = sample_points(job.area)
     seen = chance_seen(job, points, flown)
     if "coverage" in job.required:
-        short = seen.mean() < job.required["coverage"] - COVERAGE_TOLERANCE
-        return [Fault("coverage", f"{seen.mean():.1%} of {job.required['coverage']:.0%}")] * int(
-            short
-        )
+        if seen.mean() >= job.required["coverage"] - COVERAGE_TOLERANCE:
+            return []
+        return [Fault("coverage", f"{seen.mean():.1%} of {job.required['coverage']:.0%}")]
     poses = np.vstack(flown)
     bed = job.bed_at(points, poses[[0, -1], :1]).max(axis=0)
     keel = job.keys.get("target_depth", 0) - job.craft.size[2] / 2
