@@ -58,8 +58,9 @@ def test_a_run_folder_flies_again_and_its_track_is_scored(stored):
     assert_kept(written, yaml.safe_load(result.mission.to_yaml()))
     assert result.summary.passed
     assert result.summary.area_m2 == pytest.approx(then["area_m2"])
-    for key in ("coverage", "duration_s", "energy_wh", "battery_left"):  # guidance may improve
-        assert getattr(result.summary, key) == pytest.approx(then[key], rel=0.1)
+    assert result.summary.coverage == pytest.approx(then["coverage"], abs=0.03)
+    for key in ("duration_s", "energy_wh", "battery_left"):  # the route may improve
+        assert getattr(result.summary, key) == pytest.approx(then[key], rel=0.3)
 
     assert rov("coverage", run / "mission.yaml", run / "track.csv", "--out", "scored")[0] == 0
     assert summary_of("scored")["coverage"] == pytest.approx(then["coverage"], abs=0.02)

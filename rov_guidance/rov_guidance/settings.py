@@ -87,7 +87,7 @@ class SurveySettings(MissionBase):
         ge=0,
         le=1,
         description="Further standoff for each metre from the dive's start, across the line from"
-        " there; by default 0 if `standoff` is given, and otherwise the drift of dead reckoning.",
+        " there; by default the drift of dead reckoning, or 0 with fixes or perfect navigation.",
     )
     bed_clearance: NonNegative | None = Field(
         None,
@@ -160,7 +160,7 @@ class SurveySettings(MissionBase):
     cruise_speed: Annotated[float, Field(gt=0, ge=0.001, le=100)] | None = Field(
         None,
         description="Speed over the ground, m/s; by default at most 1, and slow enough for the"
-        " vehicle, the current and the sonar's pings.",
+        " vehicle, the current, the sonar's pings and the slopes of the bed.",
     )
     acceleration: Positive | None = Field(
         None,

@@ -142,7 +142,7 @@ class Setup:
             "heading": pattern.angle,
             "standoff": self.margins.standoff,
             "standoff_growth": self.margins.growth,
-            "bed_clearance": self.margins.bed_clearance,
+            "bed_clearance": self.margins.headroom.bed_clearance,
             "target_depth": site.target_depth,
             "swath_width": self.swath.width,
             "grid_resolution": self.swath.resolution,

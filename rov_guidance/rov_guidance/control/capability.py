@@ -6,6 +6,9 @@ from rov_common.vehicle.axes import HEAVE, PITCH, SURGE, SWAY, Envelope
 from rov_common.vehicle.hull import Damping, hull_of
 from rov_common.vehicle.vehicle import Vehicle
 
+_PITCH_SINE = 0.18  # of the steady pitch that following the bed may cause
+_LEAST_CLIMB = 0.05  # m/s
+
 
 def steady_rate(damping: Damping, axis: int, push: float) -> float:
     """The speed at which damping balances a force, or the rate at which it balances a moment."""
@@ -41,6 +44,13 @@ class Capability:
         if self.either_way(PITCH) > 0 or excess <= 0:
             return math.inf
         return math.sqrt(max(hull.buoyancy * hull.centre_of_buoyancy[2], 0.0) / excess)
+
+    def following_rate(self, speed: float) -> float:
+        """The rate of climb, m/s, at which it may follow the bed while it makes `speed` m/s ahead.
+
+        The Munk moment of both together tips a hull whose pitch is not driven.
+        """
+        return min(self.climb_rate, max(_PITCH_SINE * self.level_speed**2 / speed, _LEAST_CLIMB))
 
     @property
     def has_sway(self) -> bool:

@@ -1,17 +1,21 @@
-"""The default cruise speed: what the vehicle, the current and the sonar's pings allow."""
+"""The default cruise speed: what the vehicle, the current, the pings and the slopes allow."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Callable
 
 import numpy as np
 
 from rov_guidance.control.capability import Capability
 from rov_guidance.coverage.swath import Swath
+from rov_guidance.dives.shoals import find_shoals, headroom_of
 from rov_guidance.guidance.lanes import rough_duration
 from rov_guidance.settings import SurveySettings
 from rov_guidance.site.survey_site import SurveySite
 
 SLOWEST = 0.1  # m/s to which a current may bring the default speed down
+_SLOWEST_ON_SLOPES = 0.25  # m/s
+_STEEP_SHARE = 0.02  # of the area, that is not worth going slower for
 _STEP = 0.01  # m/s
 _GAPLESS = 0.9  # of the speed at which pings just meet, as the vehicle does not hold it exactly
 
@@ -22,7 +26,9 @@ Ground = Callable[[], tuple[SurveySite, Swath]]
 def default_speed(mission: SurveySettings, able: Capability, ground: Ground) -> float:
     """The speed over the ground, m/s, for a mission that gives none."""
     usual = min(0.6 * able.top_speed, max(0.7 * able.level_speed, SLOWEST), 1.0)
-    return min(usual, fastest_speed(mission, able, ground, usual))
+    return _over_slopes(
+        mission, able, ground, min(usual, fastest_speed(mission, able, ground, usual))
+    )
 
 
 def fastest_speed(
@@ -46,6 +52,24 @@ def fastest_speed(
     flows += 2 * current.gusts.speed if current.gusts else 0.0
     needed = speeds + strongest * np.maximum.accumulate(flows)[np.searchsorted(times, ends)]
     return float(speeds[np.argmax(needed <= max(limit, needed.min()) + 1e-9)])
+
+
+def _over_slopes(mission: SurveySettings, able: Capability, ground: Ground, speed: float) -> float:
+    """Slower, if at this speed much of the bed would be too steep to follow."""
+    if not (mission.target_altitude and (mission.seabed.file or mission.seabed.slope_deg)):
+        return speed
+    site = ground()[0]
+    area, headroom = site.outline.area, headroom_of(mission, site)
+
+    def too_steep(each: float) -> float:
+        gradient = able.following_rate(each) / each
+        return float((find_shoals(site, headroom, gradient, area.bounds, 0.0, 0.1) & area).area)
+
+    if speed <= _SLOWEST_ON_SLOPES or too_steep(speed) <= _STEEP_SHARE * area.area:
+        return speed
+    speeds = np.geomspace(speed, _SLOWEST_ON_SLOPES, 7).tolist()
+    most = too_steep(speeds[-1]) + _STEEP_SHARE * area.area
+    return float(speeds[bisect_left(speeds, True, key=lambda each: too_steep(each) <= most)])
 
 
 def ping_speed(mission: SurveySettings, ground: Ground) -> float:

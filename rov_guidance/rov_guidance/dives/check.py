@@ -44,7 +44,13 @@ def place(point: Array) -> str:
 def _contacts(hazards: Hazards, route: Array, origin: Array, until: float) -> Iterator[Danger]:
     site, margins, line = hazards.site, hazards.margins, line_through(route)
     fence, shoals = site.outline.fence, hazards.shoals(until)
-    wanted = hazards.mission.requirements.clearance or 0.0
+    wanted, keel = hazards.mission.requirements.clearance or 0.0, -site.surface_depth
+    best, least = float(site.altitudes.max()), margins.headroom.bed_clearance
+    if best < max(keel + least, wanted) - 1e-9:
+        key = "bed_clearance" if best < keel + least else "requirements.clearance"
+        yield Danger(
+            "bed", f"The hull is at most {best - keel:.2f} m above the bed, short of {key}."
+        )
     outside = fence and shapely.GeometryCollection([line, fence]).envelope.buffer(1.0) - fence
     kinds: list[tuple[str, str, shapely.Geometry, float]] = [
         ("bed", "ground that is too shallow or too steep", shoals, margins.hull),

@@ -31,6 +31,7 @@ class Hazards:
     tuning: Tuning
     pattern: Pattern
     window: float
+    avoids_shoals: bool = True  # False to show what would happen, where no route can avoid them
     _shoals: dict[float, shapely.MultiPolygon] = field(default_factory=dict, init=False)
 
     @property
@@ -57,14 +58,18 @@ class Hazards:
             west, south, east, north = area.bounds
             bounds = west - around, south - around, east + around, north + around
             detail = max(_SHOAL_DETAIL[0], min(_SHOAL_DETAIL[1] * self.pattern.spacing, 1.0))
-            self._shoals[fall] = find_shoals(self.site, margins, self.tuning, bounds, fall, detail)
+            speed = self.tuning.cruise_speed
+            gradient = self.tuning.capability.following_rate(speed) / speed
+            self._shoals[fall] = find_shoals(
+                self.site, margins.headroom, gradient, bounds, fall, detail
+            )
         return self._shoals[fall]
 
     def water(self, start: Place | None, with_shoals: bool = True) -> Site:
         """The planner's site for a dive from `start`. With None, it allows for no turn about it."""
         site, margins, standoff = self.site, self.margins, self.margins.standoff or 0.0
         fence, barred = site.outline.fence, [site.outline.keep_out]
-        if with_shoals:
+        if with_shoals and self.avoids_shoals:
             barred.append(offset(self.shoals(), margins.shoal_standoff - standoff))
         if start and margins.growth:
             outlines = shapely.boundary([each for each in (fence, *barred) if each])

@@ -95,6 +95,8 @@ class Job:
     def dangers(self) -> list[Danger]:
         """What the geometric check finds in any of the dives."""
         found = []
+        if not self.hazards.avoids_shoals:
+            found.append(Danger("bed", "No route from this start keeps clear of the shoals."))
         for number, (dive, seconds) in enumerate(zip(self.dives, self.durations, strict=True), 1):
             label = f"Dive {number}: " if len(self.dives) > 1 else ""
             route, until = dive.round_trip.points, dive.start + seconds
@@ -137,10 +139,19 @@ def build_job(
     hazards = Hazards(mission, site, margins, tuning, pattern, window)
     endurance, area = Endurance(mission, site, tuning), site.outline.area
     while True:
-        dives, beyond_battery = JobPlanner(hazards, endurance).plan()
+        try:
+            dives, beyond_battery = JobPlanner(hazards, endurance).plan()
+        except BadKeyError as error:
+            # Too little water is no fault of the file. The check then fails a route over it.
+            if error.key not in ("launch", "seabed") or not (
+                hazards.avoids_shoals and hazards.shoals()
+            ):
+                raise
+            hazards = replace(hazards, avoids_shoals=False)
+            continue
         job = Job(dives, hazards, endurance, area, beyond_battery)
         window = job.end + (_INFILL_TIME - 1) * job.durations[-1]
-        if hazards.shoals(window).equals_exact(hazards.shoals(), 0.0):
+        if not hazards.avoids_shoals or hazards.shoals(window).equals_exact(hazards.shoals(), 0.0):
             break
         hazards = replace(hazards, window=1.1 * window)
     if mission.dive and mission.dive > len(dives):

@@ -3,19 +3,16 @@
 import math
 from dataclasses import dataclass
 
-from rov_common.io.schema import BadKeyError
 from rov_guidance.control.tuning import Tuning
 from rov_guidance.coverage.swath import Swath
+from rov_guidance.dives.shoals import BED_CLEARANCE, SIGMAS, Headroom, headroom_of
 from rov_guidance.guidance.lanes import rough_duration
 from rov_guidance.navigation.settings import Navigation
 from rov_guidance.settings import SurveySettings
 from rov_guidance.site.survey_site import SurveySite
 
-BED_CLEARANCE = 0.5  # m
 _TRACKING = 0.6  # m that a vehicle which can move sideways is allowed off its route
 _OVER_CLEARANCE = 0.3  # m of that which is added to a required clearance
-_DEPTH_KEEPING = 0.15  # m
-_SIGMAS = 3.0
 _FILTERED, _UNAIDED = 0.3, 0.8  # of a USBL's noise that the filter leaves, with and without a DVL
 _LONGEST_DIVE = 3 * 3600.0  # s over which drift builds up, if the job is split
 
@@ -30,15 +27,14 @@ class Margins:
     standoff: float | None  # from walls and fences; None for a rectangle in open water
     growth: float  # rad of such a turn that the route allows for as well
     shoal_standoff: float  # from ground that cannot be flown over
-    bed_clearance: float  # from the hull to the bed
-    least_altitude: float  # of the centre, that is planned for
+    headroom: Headroom
     tether_reach: float  # in plan from the anchor; infinite with no tether
 
 
 def build_margins(
     mission: SurveySettings, site: SurveySite, swath: Swath, tuning: Tuning
 ) -> Margins:
-    """Work out what the mission leaves out, and refuse a height that leaves no room."""
+    """Work out the distances that the mission leaves out."""
     hull, wanted = math.hypot(*mission.vehicle.size[:2]) / 2, mission.requirements.clearance or 0.0
     seconds = rough_duration(mission, site, swath, tuning.cruise_speed)
     seconds = min(seconds, _LONGEST_DIVE) if mission.dives == "auto" else seconds
@@ -49,18 +45,18 @@ def build_margins(
     default = round(max(hull + _TRACKING, wanted + _OVER_CLEARANCE) + astray, 2)
     standoff = default if mission.standoff is None and mission.area else mission.standoff
     growth = mission.standoff_growth
-    if growth is None:
-        growth = round(min(angle, 1.0), 4) if mission.standoff is None else 0.0
-    bed_clearance, least_altitude = _vertical(mission, site)
+    growth = math.ceil(min(angle, 1.0) * 1e4) / 1e4 if growth is None else growth
+    headroom = headroom_of(mission, site)
     return Margins(
         hull=hull,
         drift=drift,
         drift_angle=angle,
         standoff=standoff,
         growth=growth,
-        shoal_standoff=max(standoff or 0.0, default + max(bed_clearance - BED_CLEARANCE, 0.0)),
-        bed_clearance=bed_clearance,
-        least_altitude=least_altitude,
+        shoal_standoff=max(
+            standoff or 0.0, default + max(headroom.bed_clearance - BED_CLEARANCE, 0.0)
+        ),
+        headroom=headroom,
         tether_reach=_tether_reach(mission, site, _TRACKING + astray),
     )
 
@@ -87,37 +83,15 @@ def _drift(
         scatter = usbl.noise * (_FILTERED if samples else _UNAIDED)
         scatter /= min(usbl.rate * (1 - usbl.dropout), 1.0) ** 0.25
         if usbl.bias is None:
-            return _SIGMAS * math.hypot(scatter, usbl.bias_sd), 0.0
-        return _SIGMAS * scatter + math.hypot(*usbl.bias), 0.0
+            return SIGMAS * math.hypot(scatter, usbl.bias_sd), 0.0
+        return SIGMAS * scatter + math.hypot(*usbl.bias), 0.0
     if not samples:
         return math.inf, 0.0
-    bias = _SIGMAS * compass.bias_sd_deg if compass.bias_deg is None else abs(compass.bias_deg)
+    bias = SIGMAS * compass.bias_sd_deg if compass.bias_deg is None else abs(compass.bias_deg)
     # A bias in the body's frame cancels on the way back, as the compass's does.
-    sideways = _SIGMAS * dvl.bias_sd if dvl.bias is None else math.hypot(*dvl.bias[:2])
+    sideways = SIGMAS * dvl.bias_sd if dvl.bias is None else math.hypot(*dvl.bias[:2])
     walk = dvl.noise * math.sqrt(seconds / samples)
-    return _SIGMAS * walk, math.radians(bias) + sideways / speed
-
-
-def _vertical(mission: SurveySettings, site: SurveySite) -> tuple[float, float]:
-    """The hull's clearance from the bed, and the least altitude that is planned, m."""
-    half, wanted = mission.vehicle.size[2] / 2, mission.requirements.clearance
-    best, clearance = float(site.altitudes.max()), mission.bed_clearance
-    if clearance is None:
-        is_low = mission.target_altitude is not None and best < half + BED_CLEARANCE
-        clearance = round(max(wanted - half, 0.0), 3) if is_low and wanted else BED_CLEARANCE
-    if best < half + clearance - 1e-9:
-        raise BadKeyError(
-            "target_altitude" if mission.target_altitude else "target_depth",
-            f"the hull would be at most {best - half:.2f} m above the seabed, and bed_clearance is"
-            f" {clearance:g} m",
-        )
-    # A requirement that no route can meet is left for the verdict to fail.
-    least = max(half + clearance, wanted if wanted and wanted < best else 0.0)
-    depth = mission.navigation and mission.navigation.depth
-    error = _DEPTH_KEEPING
-    if depth:
-        error += _SIGMAS * depth.bias_sd if depth.bias is None else abs(depth.bias)
-    return clearance, least + min(error, (best - least) / 2)
+    return SIGMAS * walk, math.radians(bias) + sideways / speed
 
 
 def _tether_reach(mission: SurveySettings, site: SurveySite, astray: float) -> float:

@@ -31,6 +31,7 @@ class JobPlanner:
 
     def __init__(self, hazards: Hazards, endurance: Endurance) -> None:
         self._hazards, self._mission = hazards, hazards.mission
+        self._shoals = hazards.shoals() if hazards.avoids_shoals else shapely.MultiPolygon()
         self._area, self._endurance = hazards.site.outline.area, endurance
         self._splitter = Splitter(endurance, self._mission.dive_interval)
         tether = self._mission.tether
@@ -39,6 +40,8 @@ class JobPlanner:
     def plan(self) -> Split:
         """The dives in order, and any ground that is out of a battery's reach."""
         mission = self._mission
+        if mission.dives == "auto" and self._endurance.usable <= 0:
+            raise BadKeyError("battery.charge", "leaves nothing above requirements.battery_reserve")
         if mission.boat:
             return self._from_a_boat()
         dive = self._rectangle() or self._planned(self._area, mission.launch)
@@ -59,11 +62,11 @@ class JobPlanner:
     def _pattern(self, launch: Place | None, start: Place | None) -> Pattern:
         margins = self._hazards.margins
         # Drift is least at the start, and a shoal's standoff is wide. The check judges the way in.
-        lead = margins.shoal_standoff if self._hazards.shoals() else 0.0
+        lead = margins.shoal_standoff if self._shoals else 0.0
         if margins.drift:
             lead = max(lead, (margins.standoff or 0.0) - margins.hull)
         # The planner takes a shoal to be seen from beside it, and that cannot be counted on.
-        pattern, doubtful = self._hazards.pattern, (self._hazards.shoals() & self._area).area
+        pattern, doubtful = self._hazards.pattern, (self._shoals & self._area).area
         return pattern._replace(
             coverage=pattern.coverage and pattern.coverage + doubtful / self._area.area,
             launch=launch,
@@ -76,7 +79,7 @@ class JobPlanner:
         """Plain lanes over an open rectangle, unless something calls for the planner."""
         hazards, mission, launch = self._hazards, self._mission, self._mission.launch
         pattern, extent = self._pattern(launch, None), hazards.site.extent
-        if hazards.margins.standoff is not None or hazards.shoals():
+        if hazards.margins.standoff is not None or self._shoals:
             return None
         if pattern.passes > 1 or pattern.cross_spacing or pattern.blind:
             return None
@@ -112,7 +115,7 @@ class JobPlanner:
             return "launch"
         if "tether" in message:
             return "tether.length"
-        return "seabed" if self._hazards.shoals() else "standoff"
+        return "seabed" if self._shoals else "standoff"
 
     def _from(
         self, area: shapely.MultiPolygon, launch: Place | None, start: Place | None

@@ -1,37 +1,69 @@
 """The ground that is too shallow or too steep for the vehicle to fly over."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 import shapely
 
 from rov_common.arrays import Array
 from rov_common.compiled import law
-from rov_guidance.control.tuning import Tuning
-from rov_guidance.dives.margins import Margins
+from rov_guidance.settings import SurveySettings
 from rov_guidance.site.chart import Bounds, Chart, seabed_under
 from rov_guidance.site.geometry import polygonal
 from rov_guidance.site.survey_site import SurveySite
 
+BED_CLEARANCE = 0.5  # m
+SIGMAS = 3.0  # standard deviations of a sensor's error that are allowed for
+_DEPTH_KEEPING = 0.15  # m
 _CLIMB = 0.8  # of the climb rate, that a slope may ask for
 _MOST_SAMPLES = 1024  # a side, up to which a coarse chart is subdivided
 
 
+class Headroom(NamedTuple):
+    """The room that is kept between the vehicle and the bed, m."""
+
+    bed_clearance: float  # from the hull
+    least_altitude: float  # of the centre, that is planned for
+    radius: float  # round the centre, within which rising ground is as near as ground under it
+
+
+def headroom_of(mission: SurveySettings, site: SurveySite) -> Headroom:
+    """The room that a mission keeps from the bed."""
+    half, wanted = mission.vehicle.size[2] / 2, mission.requirements.clearance
+    best, clearance = float(site.altitudes.max()), mission.bed_clearance
+    if clearance is None:
+        is_low = mission.target_altitude is not None and best < half + BED_CLEARANCE
+        clearance = round(max(wanted - half, 0.0), 3) if is_low and wanted else BED_CLEARANCE
+    # What no route can meet is left for the check and the verdict to fail.
+    least = max(each for each in (half, half + clearance, wanted or 0.0) if each <= best + 1e-9)
+    depth = mission.navigation and mission.navigation.depth
+    error = _DEPTH_KEEPING
+    if depth:
+        error += SIGMAS * depth.bias_sd if depth.bias is None else abs(depth.bias)
+    hull = math.hypot(*mission.vehicle.size[:2]) / 2
+    return Headroom(clearance, least + min(error, (best - least) / 2 - 1e-9), hull + clearance / 2)
+
+
 def find_shoals(
-    site: SurveySite, margins: Margins, tuning: Tuning, bounds: Bounds, fall: float, detail: float
+    site: SurveySite,
+    headroom: Headroom,
+    gradient: float,
+    bounds: Bounds,
+    fall: float,
+    detail: float,
 ) -> shapely.MultiPolygon:
     """The shoals within `bounds` once the tide has fallen `fall` m, in metres east and north.
 
-    Their outlines are smoothed outwards, by up to twice `detail` m.
+    The vehicle can climb `gradient` m for each metre that it goes. The outlines are smoothed
+    outwards, by up to twice `detail` m.
     """
     x, y, bed = _window(site.chart, bounds)
     level = site.surface_depth if site.target_depth is None else site.target_depth
-    ceiling, spare = level - margins.least_altitude - fall, math.inf
-    # Ground that rises beside the hull is as near as ground under it.
-    radius = margins.hull + margins.bed_clearance / 2
-    slope = _CLIMB * tuning.capability.climb_rate / tuning.cruise_speed
+    ceiling, spare = level - headroom.least_altitude - fall, math.inf
+    radius, slope = headroom.radius, _CLIMB * gradient
     if site.target_altitude is not None:
-        spare = site.target_altitude - margins.least_altitude
+        spare = site.target_altitude - headroom.least_altitude
         steps = abs(np.diff(bed, axis=1)).max(), abs(np.diff(bed, axis=0)).max()
         steepest = math.hypot(steps[0] / (x[1] - x[0]), steps[1] / (y[1] - y[0]))
         if np.ptp(bed) <= spare or (steepest <= slope and steepest * radius <= spare):

@@ -23,9 +23,10 @@ MOST_DIVES = 50
 
 def too_many_dives(count: float) -> BadKeyError:
     """The refusal of a job that needs about this many dives."""
+    many = f"about {math.ceil(count):,}" if count > MOST_DIVES + 1 else f"over {MOST_DIVES}"
     return BadKeyError(
         "dives",
-        f"the job needs at least {math.ceil(count):,} dives, and the limit is {MOST_DIVES}; survey"
+        f"the job needs {many} dives, and the limit is {MOST_DIVES}; survey"
         " a part of the area, or use a wider swath, a larger battery or a longer tether",
     )
 

@@ -17,6 +17,7 @@ class Depths(NamedTuple):
     altitude: float  # m above the bed
     surface: float  # m, of the centre with the hull awash
     climb_rate: float  # m/s
+    following_rate: float  # m/s, at most that, while it is under way
     chart: Chart
 
 
@@ -40,12 +41,11 @@ def working_depth(depths: Depths, chart_error: float, position: Vec3, velocity: 
     floor = -math.inf
     for seconds in _PREVIEW:
         x, y = position[0] + velocity[0] * seconds, position[1] + velocity[1] * seconds
-        floor = max(floor, seabed_at(depths.chart, x, y) - depths.climb_rate * seconds / 2)
+        floor = max(floor, seabed_at(depths.chart, x, y) - depths.following_rate * seconds / 2)
     return min(floor + chart_error + depths.altitude, depths.surface)
 
 
 @law
-def ramped(depths: Depths, last: float, goal: float, dt: float) -> float:
-    """The depth setpoint, m, moved from `last` towards `goal` for `dt` s at the climb rate."""
-    step = depths.climb_rate * dt
-    return clamp(goal, last - step, last + step)
+def ramped(last: float, goal: float, rate: float, dt: float) -> float:
+    """The depth setpoint, m, moved from `last` towards `goal` for `dt` s at `rate` m/s."""
+    return clamp(goal, last - rate * dt, last + rate * dt)

@@ -131,7 +131,7 @@ def _hold(
     if orders.mode != HOLD:
         is_up = orders.mode == SURFACE
         goal = depths.surface if is_up else working_depth(depths, bed, position, ZERO)
-    depth = ramped(depths, state.depth, goal, dt)
+    depth = ramped(state.depth, goal, depths.climb_rate, dt)
     has_arrived = orders.mode != HOLD and abs(position[2] - goal) < _DEPTH_REACHED
     has_arrived &= orders.mode != REJOIN or math.hypot(east, north) < steering.lookahead / 2
     leg, distance, drift = state.leg, state.distance, state.drift
@@ -170,7 +170,7 @@ def _follow(
     ahead = scale((math.cos(course), math.sin(course), 0.0), speed)
     velocity = add_scaled(ahead, left, -dot(drift, left))
     goal = working_depth(steering.depths, bed, position, ahead)
-    depth = ramped(steering.depths, state.depth, goal, dt)
+    depth = ramped(state.depth, goal, steering.depths.following_rate, dt)
     climb = state.climb + (depth - state.depth - state.climb * dt) / max(_CLIMB_SMOOTHING, dt)
     way = math.atan2(velocity[1], velocity[0])
     heading = leg.course if settling > 0.0 else way

@@ -53,6 +53,7 @@ def _steering(
         under_start = seabed_under(chart, plan.outbound.points[:1])[0]
         chart = chart._replace(heights=np.full((2, 2), under_start))
     level = math.nan if site.target_depth is None else site.target_depth
-    depths = Depths(level, site.target_altitude or 0.0, site.surface_depth, able.climb_rate, chart)
+    rates = able.climb_rate, able.following_rate(tuning.cruise_speed)
+    depths = Depths(level, site.target_altitude or 0.0, site.surface_depth, *rates, chart)
     settled = settled_turn_rate(mission, tuning)
     return Steering(tuning.lookahead, tuning.cruise_speed, tuning.acceleration, depths, settled)

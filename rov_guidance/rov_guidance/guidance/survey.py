@@ -153,14 +153,13 @@ class Survey(RunStatus):
         return Assessment(share, infill if infill and self._is_safe(infill, space) else None)
 
     def _is_safe(self, piece: Plan, space: Workspace) -> bool:
-        """Whether the check finds no danger in it, beyond those that the whole plan has."""
+        """Whether the check finds no danger in it, after all that has been flown."""
         setup, dive, route = self._setup, self._setup.plan, piece.points
         if dive.returns:
             home = space.water.nearest(self.plan.points[0])
             route = np.vstack([route, space.water.path(route[-1], home)[1:]])
         until = dive.start + self._elapsed + length(route) / setup.tuning.cruise_speed
-        dangers = check_route(setup.job.hazards, dive, route, until, self.plan.points)
-        return {each.cause for each in dangers} <= {each.cause for each in setup.job.dangers}
+        return not check_route(setup.job.hazards, dive, route, until, self.plan.points)
 
     def assess(self, assessment: Assessment) -> None:
         """Answer the ASSESSING stage: fly the infill, or else go home."""

@@ -12,7 +12,9 @@ from rov_guidance.planner.join import Route
 from rov_guidance.planner.order import cost_of_links, detours_of, order_tracks
 from rov_guidance.planner.pattern import Pattern
 from rov_guidance.planner.plan import Plan, joined
-from rov_guidance.site.geometry import axes, length
+from rov_guidance.site.geometry import as_pairs, axes, length
+from rov_guidance.water.lay import follow, new_lay
+from rov_guidance.water.shadows import Shadows
 from rov_guidance.water.slits import along_lanes, away_from, slit
 from rov_guidance.water.water import Water
 
@@ -155,11 +157,24 @@ def workspaces(
     ways = [along_lanes(angle, divide, rows, pattern.spacing) for divide in divides]
     ways.insert(1 if pattern.tether_reach < math.inf else len(ways), away_from(anchor))
     seen: list[shapely.Polygon] = []
-    for outwards in ways:
-        shape = slit(water.shape, outwards)
+    spaces = []
+    for rule in ways:
+        shape = slit(water.shape, rule)
         if not any(shape.equals_exact(other, 1e-6) for other in seen):
             seen.append(shape)
             parted = Water(shape)
-            yield Workspace(
-                pattern, parted, parted, start if start is None else parted.nearest(start), returns
-            )
+            home = start if start is None else parted.nearest(start)
+            spaces.append(Workspace(pattern, parted, parted, home, returns))
+            if not _lets_tether_cross(parted, anchor, pattern.shadows):
+                yield spaces.pop()
+    if len(spaces) == len(seen):
+        yield from spaces  # the check will say whether the route itself is safe
+
+
+def _lets_tether_cross(water: Water, anchor: Array, walls: Shadows | None) -> bool:
+    """Behind a slit that runs past the anchor, it can. That shows on a tour of the shore."""
+    if not walls:
+        return False
+    shore, root = shapely.get_coordinates(water.shape.exterior), water.nearest(anchor)
+    lay = new_lay(shapely.multipoints(as_pairs(walls.ends.ravel())), water.path(root, shore[0]))
+    return follow(lay, shore).crossing >= 0

@@ -7,7 +7,7 @@ from rov_guidance.guidance.legs import Pace, build_legs, flying_time
 from rov_guidance.guidance.los import HOLD, GuidanceState, Orders, Steering, guide
 from rov_guidance.site.chart import Chart
 
-DEPTHS = Depths(-5.0, 0.0, -0.2, 0.3, Chart(np.zeros((2, 2)), (0.0, 0.0, 1.0, 1.0)))
+DEPTHS = Depths(-5.0, 0.0, -0.2, 0.3, 0.3, Chart(np.zeros((2, 2)), (0.0, 0.0, 1.0, 1.0)))
 STEERING = Steering(lookahead=2.0, cruise_speed=1.0, acceleration=0.5, depths=DEPTHS)
 PACE = Pace(cruise_speed=1.0, corner_speed=0.2, acceleration=0.5, turn_rate=1.0, accept_radius=0.5)
 LEGS = build_legs(np.array([[0.0, 0], [30, 0], [30, 30]]), PACE)

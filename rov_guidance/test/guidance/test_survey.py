@@ -46,7 +46,7 @@ def test_infill_stops_after_its_last_round_however_it_gains():
     rounds = 0
     while survey.running:
         rounds += 1
-        coverage.values[:rounds] = np.int8(100)
+        coverage.values[: 3 * rounds] = np.int8(100)
         survey.assess(survey.plan_infill(coverage))
         survey.update(ARRIVED, 1.0 + rounds)
     assert rounds == MOST_INFILL_ROUNDS + 1

@@ -38,7 +38,7 @@ def test_hundreds_of_cells_a_sliver_and_a_patch_are_all_seen(pattern):
 
 
 def test_a_sliver_gets_one_line_with_a_run_in():
-    plan = plan_infill(SITE, LINE, [shapely.box(10, 50, 60, 50.5)], (5, 40), 1.0)
+    plan = plan_infill(SITE, LINE, [shapely.box(10, 50, 60, 50.5)], (5, 40), 0.0)
     [line] = infill_lines(plan)
     assert line.bounds == pytest.approx((7, 50.25, 63, 50.25))
 

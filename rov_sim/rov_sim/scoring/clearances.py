@@ -24,7 +24,7 @@ def least_clearance(scenario: Scenario, positions: Array) -> float:
 
 def hull_clearance(scenario: Scenario, positions: Array, attitudes: Array) -> float:
     """The hull's least distance from the chart, m. It is exact only under `bed_clearance`."""
-    size, required = scenario.mission.vehicle.size, scenario.margins.bed_clearance
+    size, required = scenario.mission.vehicle.size, scenario.margins.headroom.bed_clearance
     return hull_bed_distance(scenario.site.chart, positions, attitudes, size, required + 0.01)[0]
 
 

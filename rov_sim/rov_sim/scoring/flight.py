@@ -19,7 +19,8 @@ from rov_sim.scoring.score import OPTIONAL_COLUMNS, TIME, TRACK_COLUMNS, Score, 
 from rov_sim.scoring.track import track_columns, track_so_far
 from rov_sim.scoring.tracking import compare_with_plan
 
-_AT_LAUNCH = 0.5  # m; this near, the vehicle may be diving or surfacing
+_AFLOAT = 0.5  # m under the depth at which the hull is awash
+_AT_DEPTH = 0.05  # m further off than at its best
 
 
 class Flight:
@@ -116,11 +117,13 @@ class Flight:
 
     def _depth_error(self) -> float:
         """From what the mission asks, even where the water is too shallow for that."""
-        site, launch, positions = self.scenario.site, self.scenario.plan.launch, self.track[:, 1:4]
-        wanted = site.target_depth or (
-            seabed_under(site.chart, positions) - self._rise + (site.target_altitude or 0.0)
-        )
-        errors = np.abs(positions[:, 2] - wanted)
-        if launch:
-            errors = errors[np.hypot(*(self.believed[:, 1:3] - launch).T) > _AT_LAUNCH]
+        site, heights = self.scenario.site, self.track[:, 3]
+        bed = seabed_under(site.chart, self.track[:, 1:3]) - self._rise
+        errors = np.abs(heights - (site.target_depth or bed + (site.target_altitude or 0.0)))
+        if self.scenario.plan.launch and len(heights):
+            # The dive and the ascent are left out.
+            off = np.abs(heights - site.flying_depth(bed))
+            down = np.flatnonzero(off <= off.min() + _AT_DEPTH)
+            has_surfaced = heights[-1] > site.surface_depth - _AFLOAT
+            errors = errors[down[0] : down[-1] + 1 if has_surfaced else None]
         return float(errors.max(initial=0.0))

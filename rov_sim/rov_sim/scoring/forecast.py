@@ -61,7 +61,7 @@ def _flown(
             Danger(summary.outcome, f"Its rehearsal ends as {summary.outcome}. {summary.message}")
         )
     for verdict in summary.requirements:
-        if verdict.is_danger:
+        if verdict.is_danger and verdict.name != "route":
             dangers.append(
                 Danger(verdict.name, f"Its rehearsal fails: {str(verdict).removeprefix('FAIL: ')}.")
             )

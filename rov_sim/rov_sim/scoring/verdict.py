@@ -26,14 +26,15 @@ _SHOW: dict[str, Callable[[float], str]] = {
 }
 #: Why ground may be left out. Each is also the name of the verdict on that.
 CAUSES = ("bed", "tether", "battery")
-_UPPER_LIMITS = {"tether_tension", "tilt_deg", "keep_out", *CAUSES}
+_UPPER_LIMITS = {"tether_tension", "tilt_deg", "keep_out", "route", *CAUSES}
 
 
 @dataclass(frozen=True)
 class Verdict:
     """Whether one requirement was met, in the unit of its key.
 
-    For `keep_out` that is seconds, and for ground that was left out it is square metres.
+    For `keep_out` that is seconds, for `route` the dangers that the geometric check finds, and for
+    ground that was left out it is square metres.
     """
 
     name: str
@@ -56,6 +57,8 @@ class Verdict:
         result = "Pass" if self.passed else "FAIL"
         if self.name in CAUSES:
             return f"{result}: {self.achieved:,.1f} m² of the area is left out for the {self.name}"
+        if self.name == "route":
+            return f"{result}: the route does not pass the geometric check"
         if self.name == "keep_out":
             return f"{result}: in a keep-out zone or outside the fence for {self.achieved:.1f} s"
         show, label = _SHOW[self.name], self.name.removesuffix("_deg").replace("_", " ")
@@ -86,7 +89,12 @@ def on_run(
     scenario: Scenario, achieved: Mapping[str, float | None], left_out: dict[str, float]
 ) -> list[Verdict]:
     """The verdicts on the requirements, and then any failure of what every run must meet."""
-    limits = {"bed_clearance": scenario.margins.bed_clearance, "keep_out": 0.0}
+    limits = {
+        "bed_clearance": scenario.margins.headroom.bed_clearance,
+        "keep_out": 0.0,
+        "route": 0.0,
+    }
+    achieved = {**achieved, "route": len(scenario.job.dangers)}
     if scenario.mission.requirements.tilt_deg is None:
         limits["tilt_deg"] = MOST_TILT
     always = [Verdict.on(name, limit, achieved[name] or 0.0) for name, limit in limits.items()]

@@ -29,8 +29,8 @@ def test_a_survey_leaves_a_full_folder_that_flies_again_the_same():
     assert files_in(first) == FILES
     assert read_summary(first)["format"] == 1
     assert (first / "plan.csv").read_text().splitlines()[:2] == [
-        "x_m,y_m,kind",
-        "0.0000000,0.0000000,start",
+        "x_m,y_m,kind,z_m,dive",
+        "0.0000000,0.0000000,start,-5.000,1",
     ]
     columns = "time_s,x_m,y_m,z_m,roll_rad,pitch_rad,yaw_rad,speed_m_s,cross_track_m,thrust_"
     assert (first / "track.csv").read_text().startswith(columns)

@@ -21,11 +21,17 @@ def harbour():
     return fly(Mission.load("harbour"))
 
 
-def test_infill_closes_the_gaps_of_the_harbour(harbour):
-    summary = harbour.summary
+def test_the_harbour_passes_with_no_infill(harbour):
+    assert (harbour.summary.passed, harbour.summary.warnings) == (True, [])
+    assert "infill" not in harbour.plan.kinds
+
+
+def test_infill_closes_the_gaps_of_the_harbour():
+    result = fly(Mission.load("harbour", ["requirements.coverage=0.999"]))
+    summary = result.summary
     assert (summary.passed, summary.warnings) == (True, [])
     assert 0.99 < summary.coverage_before_infill < 0.999 <= summary.coverage_of_reachable
-    assert "infill" in harbour.plan.kinds
+    assert "infill" in result.plan.kinds
 
 
 def test_every_leg_of_the_harbour_keeps_its_standoff(harbour):
@@ -76,12 +82,14 @@ def test_a_current_that_pins_the_vehicle_to_a_wall_is_a_named_outcome():
     assert 20 - np.hypot(0.23, 0.29) - 0.03 < result.track[-1, 2] < 20 - 0.2
 
 
-def test_a_level_dive_into_a_rising_bed_grounds_where_it_should():
+def test_a_level_dive_turns_short_of_a_rising_bed():
     result = flown("seabed={depth: -6, slope_deg: 5, slope_heading_deg: 180}")
-    assert result.summary.outcome == "grounded"
-    keel_meets_bed = 20 + (1 - 0.19) / np.tan(np.radians(5))
-    assert result.track[-1, 1] + 0.23 == pytest.approx(keel_meets_bed, abs=0.1)
-    assert "too high" in result.summary.warnings[0]
+    summary = result.summary
+    assert (summary.outcome, summary.passed) == ("completed", False)
+    half_a_metre_under_the_keel = 20 + (1 - 0.19 - 0.5) / np.tan(np.radians(5))
+    assert 4 > half_a_metre_under_the_keel - result.track[:, 1].max() > 0.23
+    assert [each.name for each in summary.requirements] == ["bed"]
+    assert summary.left_out_m2["bed"] == pytest.approx((1 - summary.coverage) * 640, rel=0.05)
 
 
 def test_a_run_that_ends_before_it_has_moved_is_still_scored():

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import shapely
 from numpy.testing import assert_allclose
 from scipy.integrate import solve_ivp
 from scipy.optimize import fsolve
@@ -11,6 +12,7 @@ from rov_common.frames import AT_REST
 from rov_common.outcome import Outcome
 from rov_guidance.dives.equipment import TetherSettings
 from rov_guidance.site.current import Current
+from rov_guidance.water.lay import new_lay
 from rov_sim.direct import fly
 from rov_sim.plant.sea import new_sea
 from rov_sim.plant.tether import pull, tether_of
@@ -85,7 +87,7 @@ def test_running_out_of_tether_is_an_outcome():
     result = fly(scenario)
     assert result.summary.outcome is Outcome.TETHER_OUT
     assert result.column("x_m")[-1] == pytest.approx(np.sqrt(30**2 - 5**2), abs=0.05)
-    assert "The route needs 48 m of tether, and there is 33 m." in cautions(scenario)
+    assert "The route needs 47.7 m of tether, and 33 m can be paid out." in cautions(scenario)
 
 
 def test_tether_and_battery_are_judged_against_their_requirements():
@@ -101,3 +103,19 @@ def test_tether_and_battery_are_judged_against_their_requirements():
     assert not summary.passed
     with pytest.raises(InputError, match="battery_reserve: the mission has no battery"):
         load("requirements.battery_reserve=0.2")
+
+
+def test_a_span_beyond_a_corner_adds_its_drag_to_the_tension():
+    """Two equal spans at right angles, the fixed one across the flow and the last one along it."""
+    settings = TetherSettings.parse({"length": 200, "slack": 0.01, "tangential_drag": 0}, "test")
+    lay = new_lay(
+        shapely.LineString([(1e-3, 50), (20, 20)]), np.array([[0, 0], [-1, 51], [50, 50.0]])
+    )
+    tether = tether_of(settings, (0.0, 0.0, -5.0), 1000.0, lay)
+    force = pull(
+        tether, sea_of(velocity=[0.5, 0, 0]), AT_REST._replace(position=(50.0, 50.0, -5.0))
+    ).force
+    # A parabola of load q and chord c under tension T is q²c³ / 24T² longer than its chord.
+    load = 0.5 * 1000 * 1.2 * 0.0075 * 0.5**2
+    assert force[0] == pytest.approx(-np.sqrt(load**2 * 50**3 / (24 * 0.01 * 100)), rel=0.04)
+    assert tether.state[0] == pytest.approx(101, abs=0.01)
