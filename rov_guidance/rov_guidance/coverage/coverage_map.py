@@ -8,7 +8,9 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from rov_common.arrays import Array
 from rov_guidance.coverage.grid import Grid, Point
+from rov_guidance.site.geometry import axes
 
 Mask = NDArray[np.bool_]
 
@@ -46,6 +48,15 @@ class CoverageMap:
         if region.is_empty:
             return np.zeros(self.values.shape, bool)
         return np.asarray(geometry_mask([region], self.values.shape, self.transform, invert=True))
+
+    def at(self, points: Array) -> NDArray[np.int8]:
+        """The values at (..., 2) places in metres east and north; OUTSIDE beyond the grid."""
+        cells = np.floor((points - self.corner) @ axes(self.heading).T / self.resolution).astype(
+            int
+        )
+        inside = cells.clip(0, np.subtract(self.values.shape[::-1], 1))
+        values = self.values[inside[..., 1], inside[..., 0]]
+        return np.where((cells == inside).all(axis=-1), values, np.int8(OUTSIDE))
 
     def within(self, mask: Mask | None) -> Self:
         """The map with every cell outside `mask` marked OUTSIDE. None leaves it as it is."""

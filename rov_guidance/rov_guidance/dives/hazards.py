@@ -85,7 +85,7 @@ def swept(lines: list[shapely.Geometry], centre: Place, angle: float) -> shapely
     # On each side of the point nearest to the centre, a segment moves just one way.
     foot = a + (b - a) * (-(a / (b - a)).real).clip(0, 1)
     ends = np.vstack([np.column_stack([a, foot]), np.column_stack([foot, b])])
-    turns = np.exp(1j * np.linspace(-angle, angle, math.ceil(angle / _TURN_STEP) + 1))
+    turns = np.exp(1j * np.linspace(-angle, angle, math.ceil(2 * angle / _TURN_STEP) + 1))
     corners = ends[:, None, :, None] * np.column_stack([turns[:-1], turns[1:]])[:, None]
     points = as_pairs(corners.reshape(-1, 4) + complex(*centre))
     hulls = shapely.convex_hull(shapely.multipoints(points))

@@ -24,7 +24,8 @@ _GOOD_COST = 1.35  # at which no other layout is tried
 _SHORTLIST = 1.08  # times the best so far, within which a layout is tried with other slits
 _WORTHWHILE = 0.995  # of its cost, for a layout to replace an earlier one
 _SLIVER_COST = 6.0  # for each share of the area that is missed
-_GAP_COST, _NARROW_GAP_COST = 60.0, 12.0  # and more, beyond the slivers that are allowed
+_GAP_COST, _NARROW_GAP_COST = 60.0, 22.0  # and more, beyond the slivers that are allowed
+_LONG, _LONG_COST = 1.32, 3.0  # beyond this length, a route costs so many times more
 _TETHER_COST = 0.03  # for each width of the area in tether
 _ODD_ANGLE_COST = 0.015  # for each place by which the lanes' angle is ranked lower
 _EXTRA_COST = 0.7  # spacings of route for each track that is no lane, being harder to mosaic
@@ -115,7 +116,10 @@ class Search:
             counts_turns = self._is_narrow and pattern.passes == 1
             missed = self._missed(_every_leg(space, flown) if counts_turns else flown)
         extras = _EXTRA_COST * pattern.spacing * _is_extra(flown, trial.angle).sum()
-        cost = (space.cost_of(flown) + extras) * pattern.spacing / (pattern.passes * area)
+        ideal = pattern.passes * area / pattern.spacing
+        cost = (space.cost_of(flown) + extras) / ideal
+        if not self._is_narrow:
+            cost += max(space.cost_of(flown, with_turns=False) / ideal - _LONG, 0.0) * _LONG_COST
         gap_cost = _NARROW_GAP_COST if self._is_narrow else _GAP_COST
         cost += _SLIVER_COST * missed + gap_cost * max(missed - pattern.slivers, 0.0)
         cost += (_GAP_COST - gap_cost) * max(missed - pattern.most_missed, 0.0)

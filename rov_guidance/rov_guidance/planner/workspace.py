@@ -89,10 +89,11 @@ class Workspace:
         finish = self.start if self.returns and goes_home else None
         return order_tracks(lanes, others, self.measured.mesh, self.pattern.spacing, start, finish)
 
-    def cost_of(self, tracks: Sequence[Array]) -> float:
+    def cost_of(self, tracks: Sequence[Array], with_turns: bool = True) -> float:
         """The length of the round trip along these tracks, with what its turns are worth, m."""
         ends = self.start, self.start if self.returns else None
-        links = cost_of_links(tracks, self.measured.mesh, self.pattern.spacing, *ends)
+        spacing = self.pattern.spacing if with_turns else 0.0
+        links = cost_of_links(tracks, self.measured.mesh, spacing, *ends)
         return links + sum(map(length, tracks))
 
     def savings(self, tracks: Sequence[Array]) -> Array:

@@ -76,7 +76,7 @@ def test_no_leg_touches_a_pier_at_any_angle(degrees, is_disc):
 def test_every_leg_stays_clear_of_an_obstacle(is_disc):
     obstacle = shapely.box(17, 12, 23, 18)
     pattern = Pattern(4, 4, is_disc=is_disc, launch=(2, 2), cross_spacing=10)
-    layout = check(shapely.box(0, 0, 40, 30) - obstacle, 1.0, pattern, least=0.97)
+    layout = check(shapely.box(0, 0, 40, 30) - obstacle, 1.0, pattern._replace(coverage=0.99))
     assert track(layout.plan).distance(obstacle) >= 1.0
     assert tuple(layout.plan.points[0]) == (2, 2)
 

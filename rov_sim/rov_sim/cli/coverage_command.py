@@ -96,5 +96,8 @@ def _infill(ground: GroundCoverage) -> tuple[Scenario, list[Danger]] | None:
     if not job:
         return None
     infill = scenario.with_stages(scenario.mission, job=job)
-    with terminal.progress("Rehearsing the infill") as show_progress:
-        return infill, forecast(infill, show_progress).dangers
+    try:
+        with terminal.progress("Rehearsing the infill") as show_progress:
+            return infill, forecast(infill, show_progress).dangers
+    except InputError as error:  # the tide table may end first, and the logs still have a score
+        return infill, [Danger("tide", f"It cannot be rehearsed: {error}.")]

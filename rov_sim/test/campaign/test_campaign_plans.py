@@ -195,13 +195,14 @@ def test_a_start_with_no_plan_is_a_no_go_that_names_a_key(capsys):
     path = study(BEACH, "vary: {tide.start: {sweep: {step: 2 h}}}")
     summary = summary_of(path, "launch=[3, 5]")
     assert [(each["go"], each["cause"]) for each in summary["windows"]] == [
-        (True, "launch"),
-        (False, "launch"),
+        (True, "grounded"),
+        (False, "grounded"),
         (False, "seabed"),
     ]
-    assert summary["runs_with_no_plan"] == 2
+    assert summary["runs_with_no_plan"] == 1
     printed = capsys.readouterr().out
-    assert "No dive is possible in 1 of the runs, such as run 1: launch: " in printed
+    assert "No route from this start keeps clear of the shoals" in printed
+    assert "No dive is possible in 1 of the runs, such as run 2: seabed" in printed
     assert "could not be flown" not in printed
 
 

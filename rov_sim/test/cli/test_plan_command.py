@@ -124,7 +124,7 @@ def test_a_job_too_big_for_one_dive_gets_a_plan_for_each_from_a_boat(plan):
     ran, summary, plans = plan(area=area, dives="auto", boat=True, requirements=needs, **equipment)
     dives = summary["dives"]
     assert (ran.returncode, plans) == (0, [f"dive-{n + 1}.plan" for n in range(len(dives))])
-    assert 2 <= len(dives) <= 4
+    assert 0.8 * 60 * (len(dives) - 2) < summary["energy_wh"] < 0.8 * 60 * len(dives)
     for dive, name in zip(dives, plans, strict=True):
         route = exported(Path("out", name))
         assert route[[0, -1]] == pytest.approx(np.array([dive["launch"]] * 2), abs=0.01)

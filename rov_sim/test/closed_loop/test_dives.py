@@ -39,7 +39,6 @@ def failures(summary):
 def circling(*overrides):
     """Piloted once round the pile, and then left to finish its survey."""
     sim = Simulation(load(BASIN, PILE, "launch=[8,12]", *overrides))
-    sim.cycle.plant.data.qpos[2] = -5
     for angle in np.linspace(0, 2 * np.pi, 400):
         sim.cycle.plant.data.qpos[:2] = 16 - 8 * np.cos(angle), 12 + 8 * np.sin(angle)
         sim.step(wrench=np.zeros(6))
