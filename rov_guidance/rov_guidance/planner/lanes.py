@@ -14,17 +14,21 @@ from rov_guidance.water.water import Water
 
 _TURN_COST = 2.0  # spacings of lane that the slowing at a turn is worth
 _BRIDGE = 2.0  # spacings of covered ground that a lane crosses rather than stop
+_OBLIQUE = 0.98  # of the cost along an edge, under which lanes that follow none are worth it
 _SHORTEST = 0.1  # spacings
 
 
 def rank_angles(region: shapely.Geometry, pattern: Pattern) -> list[float]:
-    """Lane angles, rad from east in [0, π), best first by lane length plus a cost for each turn."""
+    """Lane angles, rad from east in [0, π), best first by lane length plus a cost for each turn.
+
+    They follow the region's edges, unless another is clearly better.
+    """
     outline = edges(shapely.simplify(region, pattern.spacing / 20))
     step = outline[:, 1] - outline[:, 0]
     longest = step[np.argsort(-np.hypot(*step.T), kind="stable")[:12]]
-    angles = np.append(np.arctan2(longest[:, 1], longest[:, 0]), np.radians(range(0, 180, 10)))
-    angles %= math.pi
-    angles = angles[np.sort(np.unique(angles.round(6), return_index=True)[1])]
+    angles = np.arctan2(longest[:, 1], longest[:, 0])
+    angles = np.append(angles, angles[0] + math.pi / 2) % math.pi
+    angles = angles[np.sort(np.unique(angles.round(3), return_index=True)[1])]
 
     def cost(angle: float) -> float:
         local = outline @ axes(angle).T
@@ -37,7 +41,9 @@ def rank_angles(region: shapely.Geometry, pattern: Pattern) -> list[float]:
         slant = np.minimum(across / pitch, 1.0) @ (along + np.hypot(along, across)) / 2
         return round(float(region.area / pitch + slant + _TURN_COST * pattern.spacing * turns), 6)
 
-    return sorted(angles.tolist(), key=cost)
+    ranked = sorted(angles.tolist(), key=cost)
+    oblique = min(np.radians(range(0, 180, 10)).tolist(), key=cost)
+    return [oblique, *ranked] if cost(oblique) < _OBLIQUE * cost(ranked[0]) else ranked
 
 
 class Fit(NamedTuple):
@@ -61,7 +67,9 @@ def lay_lanes(
     lowest, highest = shore[..., 1].min() + 1e-7, shore[..., 1].max() - 1e-7
     shortest = _SHORTEST * pattern.spacing
     bridge, lanes = _BRIDGE * pattern.spacing + 2 * fit.run_in, []
-    for part in polygons(shapely.transform(region, lambda points: points @ frame.T)):
+    for part in polygons(
+        shapely.make_valid(shapely.transform(region, lambda points: points @ frame.T))
+    ):
         west, south, east, north = part.bounds
         offsets = _offsets(south, north, pattern, shift, fit.is_tight)
         offsets = np.unique(offsets.clip(lowest, highest))

@@ -78,7 +78,7 @@ def _lanes(
     lanes = lay_lanes(region, water, pattern, angle, shift, fit)
     arms = _arms(region, lanes, pattern, angle) if pattern.angle is None else []
     if arms:
-        body = _without_slivers(region - shapely.union_all(arms), pattern)
+        body = _without_slivers(region - shapely.union_all(arms).buffer(1e-4, quad_segs=1), pattern)
         lanes = lay_lanes(body, water, pattern, angle, shift, fit)
     for arm in arms:
         lanes += lay_lanes(arm, water, pattern, rank_angles(arm, pattern)[0], shift, fit)
