@@ -73,19 +73,18 @@ def print_accuracy() -> None:
 
 
 def print_places() -> None:
-    table("Multibeam and infill", "Cells", "Simulated", "× real time", "× `harbour`'s speed")
+    table("With a multibeam", "Cells", "Simulated", "× real time", "× bare `mj_step`")
     variants = {
         "`harbour`": [],
         "The same, finer": ["grid_resolution=0.1"],
         "With every sensor, the filter and a tether": ["navigation.usbl={}", "tether.length=150"],
     }
-    rates = []
     for name, overrides in variants.items():
         scenario = Scenario.load("harbour", overrides)
         result, wall = fly(scenario), best_time(partial(fly, scenario), repeats=2)
         seconds = result.summary.duration_s
-        rates.append(seconds / wall)
-        speeds = f"{rates[-1]:,.0f}", f"{rates[-1] / rates[0]:.2f}"
+        step = wall / seconds * scenario.timestep
+        speeds = f"{seconds / wall:,.0f}", f"{step / time_bare_step(scenario):.2f}"
         row(name, f"{result.ground.passes.size:,}", f"{seconds:,.0f} s", *speeds)
 
     table("Marking one 100 m lane", "Cells", "Time")

@@ -20,6 +20,16 @@ from rov_sim.output.summary import summary_json
 pytestmark = [pytest.mark.live, pytest.mark.patient]
 
 TIDE = "tide.rows=[[2027-03-01 00:00Z, 1, 0.1, 0], [2027-03-01 00:20Z, 2, 0.2, 90]]"
+SMALL_BATTERY = [
+    *(
+        "vehicle=bluerov2_heavy",
+        "area_width=10",
+        "launch=[0,0]",
+        "seabed.depth=-3",
+        "target_depth=-1",
+    ),
+    *("battery.capacity_wh=6", "requirements.battery_reserve=0.2", "control_period=0.05"),
+]
 
 
 def assert_same_as_direct(folder, mission, overrides=()):
@@ -51,6 +61,8 @@ def test_basic_in_one_process(tmp_path):
             *("target_altitude=1", "seabed={depth: -4, slope_deg: 20}", "cruise_speed=0.4"),
         ],
         ["tether.length=7"],
+        [*SMALL_BATTERY],
+        [*SMALL_BATTERY, "dives=auto", "dive=2", "dive_interval=60", "target_altitude=2", TIDE],
         ["target_altitude=2", TIDE],
         [
             *("vehicle=bluerov2_heavy", "sonar.type=multibeam", "target_altitude=1.5", TIDE),
