@@ -46,8 +46,13 @@ class Scenario(Setup):
         with self.mission.naming_faults():
             if error := self._excess():
                 raise error
-            _check_tide(self)
+        self.check_tide()
         return self
+
+    def check_tide(self) -> None:
+        """Raise `InputError` if the tide table ends before the last dive does."""
+        with self.mission.naming_faults():
+            _check_tide(self)
 
     @property
     def is_too_long(self) -> bool:
@@ -87,6 +92,21 @@ class Scenario(Setup):
             cells, resistance = battery.pack_for(mission.vehicle)
             keys["battery"] = battery.unchecked_copy(cells=cells, resistance=resistance)
         return mission.unchecked_copy(**keys)
+
+    def of_dive(self, index: int, start: float | None = None) -> Self:
+        """The stages for one dive alone. Its faults are those that have not ended by its start."""
+        dive = super().of_dive(index, start)
+        if dive is self or not self.mission.faults:
+            return dive
+        start = dive.plan.start
+        faults = [
+            fault.unchecked_copy(
+                at=max(fault.at - start, 0.0), until=fault.until and fault.until - start
+            )
+            for fault in self.mission.faults
+            if fault.until is None or fault.until > start
+        ]
+        return dive.with_stages(dive.mission.unchecked_copy(faults=tuple(faults)))
 
     def with_stages(self, mission: SurveySettings, **stages: object) -> Self:
         """A scenario for another mission or other stages. A folder still keeps this one's keys."""

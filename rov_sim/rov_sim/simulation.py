@@ -6,6 +6,7 @@ from numbers import Integral
 from typing import NamedTuple, NoReturn
 
 import numpy as np
+import shapely
 from numpy.typing import ArrayLike
 
 from rov_common.arrays import Array
@@ -40,6 +41,7 @@ from rov_sim.scoring.track import blank_scoresheet
 
 # Ctrl-C waits for compiled code to return, so the loop hands back after this many physics steps.
 _STEPS_PER_CALL = 20_000
+_LATER_GAPS = 0.015  # of their ground, that dives still to come are expected to miss
 
 
 class Observation(NamedTuple):
@@ -57,7 +59,7 @@ class Observation(NamedTuple):
 class Simulation:
     """One mission, run as often as you like. It is planned once, and starts reset.
 
-    Several dives are flown in turn, and the time between them is skipped.
+    Several dives are flown in turn. Its `time` skips that between them, which the track keeps.
 
     Attributes:
         scenario: The mission's stages, such as its site, plan and tuning.
@@ -159,7 +161,9 @@ class Simulation:
         """It starts as planned, unless the last one has taken up all the time on the surface."""
         score, index = flight.score, len(self._flights) + 1
         if self._before_infill:
-            self._infills.append((self._before_infill, self._coverage(score)))
+            after = self._coverage(score)
+            own = after.mask_of(self._dive.plan.area)  # a later dive will see the rest anyway
+            self._infills.append((self._before_infill, after.within(own)))
         self._flights.append(flight)
         self._time_before += score.time
         start = max(self.scenario.job.dives[index].start, self._dive.plan.start + score.time)
@@ -169,9 +173,31 @@ class Simulation:
             self.scenario.of_dive(index, start), Score(sweep=sweeps[0], believed_sweep=sweeps[1])
         )
 
+    def _spare(self, score: Score) -> float:
+        """The m² that the other dives need not cover, and that are left for the next to miss."""
+        job, index = self.scenario.job, len(self._flights)
+        free = 1 - (self.scenario.mission.requirements.coverage or 1.0)
+        if len(job.dives) == 1 or not free:
+            return 0.0
+        later = sum(dive.area.area for dive in job.dives[index + 1 :])
+        missed = _LATER_GAPS * later
+        missed += (job.area - shapely.union_all([each.area for each in job.dives])).area
+        if self._flights:
+            done = self._believed(score)
+            done = done.within(done.mask_of(shapely.union_all([d.area for d in job.dives[:index]])))
+            missed += (1 - done.share) * done.area
+        return float(free * (job.area.area - job.dives[index].area.area) - missed)
+
+    def _believed(self, score: Score) -> CoverageMap:
+        if not self.scenario.mission.navigation:
+            return self._coverage(score)
+        return self.scenario.swath.coverage_map(
+            self.observers.sheet.believed_grid, score.believed_sweep
+        )
+
     def _start_dive(self, scenario: Scenario, score: Score) -> None:
         self._dive, self._distance_before = scenario, score.sweep.distance
-        self.survey = Survey(scenario, infill=self._has_infill)
+        self.survey = Survey(scenario, infill=self._has_infill, spare=self._spare(score))
         self.cycle = Cycle(scenario, self._seed, scenario.timeout)
         self._allocator, rig = scenario.build_allocator(), self.cycle.rig
         self._before_infill: CoverageMap | None = None
@@ -257,10 +283,6 @@ class Simulation:
 
     def _plan_infill(self, score: Score) -> None:
         """Infill is planned from what the vehicle believes that it has seen."""
-        swath, sheet = self.scenario.swath, self.observers.sheet
-        believed = true = self._coverage(score)
-        if self.scenario.mission.navigation:
-            believed = swath.coverage_map(sheet.believed_grid, score.believed_sweep)
-        self.survey.assess(self.survey.plan_infill(believed))
+        self.survey.assess(self.survey.plan_infill(self._believed(score)))
         if self.survey.stage is Stage.INFILLING:
-            self._before_infill = self._before_infill or true
+            self._before_infill = self._before_infill or self._coverage(score)

@@ -51,9 +51,16 @@ def _fill_wrenches(hull: Hull, z: float, rows: Array, wrenches: Array) -> None:
 class Endurance:
     """Estimates for one mission's vehicle, water and equipment. Places are m east and north."""
 
-    def __init__(self, mission: SurveySettings, site: SurveySite, tuning: Tuning) -> None:
+    def __init__(
+        self, mission: SurveySettings, site: SurveySite, tuning: Tuning, speed: float | None = None
+    ) -> None:
         self._mission, self._site, self._tuning = mission, site, tuning
+        self._speed = min(speed or tuning.cruise_speed, tuning.capability.top_speed)
         self._depth = float(site.flying_depth(site.seabed_heights).mean())
+
+    def at(self, speed: float) -> "Endurance":
+        """The estimates for another cruise speed, m/s, with the same time spent on corners."""
+        return Endurance(self._mission, self._site, self._tuning, speed)
 
     @property
     def usable(self) -> float:
@@ -62,12 +69,19 @@ class Endurance:
         return battery.capacity_wh * (battery.charge - (reserve or 0.0)) if battery else math.inf
 
     def along(
-        self, route: Array, start: float, is_launched: bool, speed: float | None = None
+        self,
+        route: Array,
+        start: float,
+        is_launched: bool,
+        anchor: tuple[float, float] | None = None,
     ) -> Consumption:
-        """The estimate for a (k, 2) route, `start` s into the job, at cruise or at `speed` m/s."""
+        """The estimate for a (k, 2) route that begins `start` s into the job.
+
+        Any tether comes from `anchor`: by default the mission's, or else the route's start.
+        """
         mission, tuning, points = self._mission, self._tuning, as_complex(route)
         cruise = min(tuning.cruise_speed, tuning.capability.top_speed)
-        speed, metres = speed or cruise, length(route)
+        speed, metres = self._speed, length(route)
         waiting = predicted_duration(mission, self._site, tuning, route, is_launched=False)
         waiting = max(waiting - metres / cruise, 0.0)
         climbing = climbing_time(self._site, tuning, route[0]) if is_launched else 0.0
@@ -76,7 +90,7 @@ class Endurance:
         shares = np.append(0.0, np.cumsum(abs(np.diff(points)))) / metres
         at = (np.arange(_PLACES) + 0.5) / _PLACES
         places, times = np.interp(at, shares, points), start + at * duration
-        chords = places - self._anchor(route)
+        chords = places - (complex(*anchor) if anchor else self._anchor(route))
         courses = np.angle(np.diff(points))[np.searchsorted(shares, at) - 1]
         heights = [
             self._site.depths_along(as_pairs(places + d * np.exp(1j * courses))) for d in (0, 1)
@@ -106,7 +120,7 @@ class Endurance:
         `distances` are through the water. What they add to the straight line may go any way.
         """
         tuning, away = self._tuning, as_complex(points - home)
-        speed = min(tuning.cruise_speed, tuning.capability.top_speed)
+        speed = self._speed
         chords = as_complex((points + home) / 2) - self._anchor(home[None])
         ways = [np.angle(-away) + turn for turn in np.arange(4) * math.pi / 2]
         powers = [self._drawn(self._power(chords, courses, speed, times)) for courses in ways]

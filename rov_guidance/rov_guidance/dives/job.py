@@ -1,8 +1,9 @@
 """The job stage: every dive of a mission, what they leave out, and what is dangerous in them."""
 
 import math
+from bisect import bisect_left
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 import shapely
@@ -14,7 +15,8 @@ from rov_guidance.dives.check import Danger, check_route
 from rov_guidance.dives.endurance import MARGIN, Consumption, Endurance
 from rov_guidance.dives.hazards import Hazards
 from rov_guidance.dives.margins import Margins
-from rov_guidance.dives.planning import JobPlanner
+from rov_guidance.dives.planning import SLIVER, JobPlanner
+from rov_guidance.dives.split import MOST_DIVES, Splitter
 from rov_guidance.guidance.lanes import pattern_of, rough_duration
 from rov_guidance.guidance.survey_plan import SurveyPlan
 from rov_guidance.guidance.timing import predicted_duration
@@ -71,25 +73,24 @@ class Job:
     def left_out(self) -> dict[str, shapely.MultiPolygon]:
         """The ground that is not flown over because of the `bed`, the `tether` or the `battery`."""
         tether = shapely.union_all([dive.layout.beyond_tether for dive in self.dives])
-        found = {"tether": tether - self.reachable, "battery": self.beyond_battery}
-        if shoals := self.hazards.shoals():
-            found = {
-                "bed": shoals | self._cut_off_by(shoals, shapely.union_all([*found.values()])),
-                **found,
-            }
+        found = {
+            "bed": self._cut_off_by_shoals() if self.hazards.shoals() else None,
+            "tether": tether and tether - self.reachable,
+            "battery": self.beyond_battery,
+        }
         return {cause: polygonal(shape & self.area) for cause, shape in found.items() if shape}
 
-    def _cut_off_by(
-        self, shoals: shapely.Geometry, otherwise: shapely.Geometry
-    ) -> shapely.Geometry:
-        """What could be reached if there were no shoals, and now cannot."""
-        route, hazards = shapely.multipoints(self.plan.points), self.hazards
-        site = hazards.water(None, with_shoals=False)
-        waters = [piece for piece in polygons(site.allowed) if piece.intersects(route)]
-        reached = [within_reach(site, piece, hazards.pattern.reach) for piece in waters]
-        lost = polygons(shapely.union_all(reached) - self.reachable - otherwise)
-        near = shapely.dwithin(lost, shoals, hazards.margins.shoal_standoff) if lost else []
-        return shapely.MultiPolygon([part for part, keep in zip(lost, near, strict=True) if keep])
+    def _cut_off_by_shoals(self) -> shapely.Geometry:
+        """The shoals, and the water and the ground in reach that there would be without them."""
+        hazards, route = self.hazards, shapely.multipoints(self.plan.points)
+        starts = {tuple(dive.outbound.points[0].tolist()) for dive in self.dives}
+        start, found = starts.pop() if len(starts) == 1 else None, []
+        for with_shoals in (False, True):
+            site = hazards.water(start, with_shoals)
+            waters = [piece for piece in polygons(site.allowed) if piece.intersects(route)]
+            reached = [within_reach(site, piece, hazards.pattern.reach) for piece in waters]
+            found.append(np.array([shapely.union_all(waters), shapely.union_all(reached)]))
+        return shapely.union_all([hazards.shoals(), *shapely.difference(*found)])
 
     @cached_property
     def dangers(self) -> list[Danger]:
@@ -104,21 +105,41 @@ class Job:
                 found.append(Danger(cause, label + sentence))
         return found
 
-    def estimates(self, speed: float | None = None) -> list[Consumption]:
-        """The estimated time and energy of each dive, at the cruise speed or at another in m/s."""
-        return [
-            self.endurance.along(dive.round_trip.points, dive.start, bool(dive.launch), speed)
-            for dive in self.dives
-        ]
+    def estimates(self) -> list[Consumption]:
+        """The estimated time and energy of each dive."""
+        along = self.endurance.along
+        return [along(d.round_trip.points, d.start, bool(d.launch)) for d in self.dives]
 
     def fewest_batteries(self, fastest: float) -> tuple[float, int]:
         """The highest speed up to `fastest`, m/s, that needs the fewest batteries, and how many."""
-        speeds = np.arange(max(math.floor(fastest / 0.05 + 1e-9), 2), 1, -1) * 0.05
-        needs = [
-            MARGIN * sum(each.drawn[-1] for each in self.estimates(v)) for v in speeds.tolist()
+        speeds = [
+            round(0.05 * step, 2) for step in range(2, max(int(fastest / 0.05 + 1e-9), 2) + 1)
         ]
-        counts = np.ceil(np.array(needs) / max(self.endurance.usable, 1e-9))
-        return round(float(speeds[counts.argmin()]), 2), int(counts.min())
+        wholes = list(dict.fromkeys(dive.split_from or dive for dive in self.dives))
+
+        def energy(speed: float) -> float:
+            along = self.endurance.at(speed).along
+            return sum(
+                along(d.round_trip.points, d.start, bool(d.launch)).drawn[-1] for d in wholes
+            )
+
+        @cache
+        def count(speed: float) -> tuple[bool, int]:
+            """Whether ground is out of a battery's reach, and the batteries."""
+            endurance, mission = self.endurance.at(speed), self.hazards.mission
+            pooled = math.ceil(MARGIN * energy(speed) / max(endurance.usable, 1e-9))
+            # A boat can move up, and so finish a battery wherever it has got to.
+            if mission.boat or not wholes[0].launch or pooled > MOST_DIVES / 2:
+                return False, pooled
+            try:
+                dives, left_out = Splitter(endurance, mission.dive_interval).split(wholes[0])
+            except BadKeyError:
+                return True, pooled
+            return left_out.area > SLIVER * self.area.area, max(len(dives), pooled)
+
+        speeds = speeds[int(np.argmin([energy(speed) for speed in speeds])) :]
+        last = bisect_left(speeds, True, key=lambda speed: count(speed) > count(speeds[0])) - 1
+        return speeds[last], count(speeds[last])[1]
 
     def only(self, index: int, start: float | None = None) -> "Job":
         """One dive as a job by itself, on its own part of the area. It may start later, in s."""

@@ -38,7 +38,9 @@ def infill_job(job: Job, coverage: CoverageMap, required: float) -> Job | None:
         plan: Plan = space.join(lines, "infill", (east, north))
         layout = first.layout._replace(plan=plan, tracks=lines, workspace=space)
         start = splitter.next_start(dives[-1]) if dives else 0.0
-        dive = replace(first, layout=layout, area=area, lane_offsets=None, start=start)
+        dive = replace(
+            first, layout=layout, area=area, lane_offsets=None, start=start, split_from=None
+        )
         can_split = mission.dives == "auto" and dive.launch
         dives += splitter.split(dive, "infill").dives if can_split else [dive]
     return replace(job, dives=dives) if dives else None

@@ -68,7 +68,7 @@ class Splitter:
             return Split([whole], shapely.MultiPolygon())
         if load > 2 * MOST_DIVES:
             raise too_many_dives(load / MARGIN)
-        waiting, start = list(whole.layout.tracks), whole.start
+        waiting, start = list(whole.tracks), whole.start
         dives: list[SurveyPlan] = []
         dropped: list[Array] = []
         while waiting:
@@ -117,7 +117,7 @@ def energy_home(endurance: Endurance, dive: SurveyPlan, points: Array, times: Ar
 def _along(whole: SurveyPlan, tracks: list[Array], kind: str, start: float) -> SurveyPlan:
     plan: Plan = whole.workspace.join(tracks, kind)
     layout = whole.layout._replace(plan=plan, tracks=tracks, workspace=whole.workspace)
-    return replace(whole, layout=layout, start=start)
+    return replace(whole, layout=layout, start=start, lane_offsets=None, split_from=whole)
 
 
 def _halves(track: Array) -> list[Array]:
@@ -127,11 +127,11 @@ def _halves(track: Array) -> list[Array]:
 
 
 def _shared_out(whole: SurveyPlan, dives: list[SurveyPlan], dropped: list[Array]) -> Split:
-    """Each dive answers for what it sees first, and for the slivers that are nearest to that."""
-    rest, parts = whole.area, []
-    for dive in dives:
-        seen = covered(dive.layout.tracks, whole.pattern._replace(blind=0.0))
-        parts.append([polygonal(rest & seen)])
+    """Each dive answers for what it is the last to see, and for the slivers nearest to it."""
+    rest, parts = whole.area, list[list[shapely.Geometry]]()
+    for dive in reversed(dives):
+        seen = covered(dive.layout.tracks, whole.pattern)
+        parts.insert(0, [polygonal(rest & seen)])
         rest = polygonal(rest - seen)
     left_out = (
         polygonal(rest & covered(dropped, whole.pattern)) if dropped else shapely.MultiPolygon()

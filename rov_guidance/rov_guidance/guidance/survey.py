@@ -64,11 +64,17 @@ class Survey(RunStatus):
     Its driver runs the guidance law on `legs`, `orders` and `state`, and then calls `update`.
     """
 
-    def __init__(self, setup: Setup, autostart: bool = True, infill: bool = True) -> None:
+    def __init__(
+        self, setup: Setup, autostart: bool = True, infill: bool = True, spare: float = 0.0
+    ) -> None:
+        """`spare` is the m² beyond its own share that other dives leave this one free to miss."""
         super().__init__()
         self._setup = setup
         self._task: Task | None = None
         self._required = setup.mission.requirements.coverage if infill else None
+        if self._required and spare > 0:
+            self._required = max(self._required - spare / max(setup.plan.area.area, spare), 0.0)
+        self._charge = setup.mission.battery.charge if setup.mission.battery else math.nan
         self._turned_at: float | None = None  # the charge at which it turned for home
         self._trail: list[tuple[float, float]] = []  # where it has been since it left its plan
         #: All that has been planned so far. `legs` are those of its last piece.
@@ -116,6 +122,7 @@ class Survey(RunStatus):
         if self.is_paused:
             self._paused_for += elapsed - self._elapsed
         self.state, self._elapsed = state, elapsed
+        self._charge = self._charge if math.isnan(charge) else charge
         self._orders = _pinned(self._orders, state)
         self._pause = self._pause and _pinned(self._pause, state)
         self.check_time(elapsed, self.timeout)
@@ -222,7 +229,7 @@ class Survey(RunStatus):
         """
         if not self.running or math.isnan(self.state.depth):
             raise ValueError("the run is over" if not self.running else "there is no odometry yet")
-        return plan_task(self._setup, area, self._flown().points, self._elapsed)
+        return plan_task(self._setup, area, self._flown().points, self._elapsed, self._charge)
 
     def take_task(self, task: Task) -> None:
         """Fly a planned task in place of whatever is being flown."""

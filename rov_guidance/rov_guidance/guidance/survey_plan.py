@@ -27,6 +27,7 @@ class SurveyPlan:
     given_anchor: Vec3 | None = None
     lane_offsets: Array | None = None  # m across an open rectangle, which needs no planner
     start: float = 0.0  # s after the job's
+    split_from: "SurveyPlan | None" = None  # the dive that was too long, if this is a part of one
 
     @property
     def launch(self) -> tuple[float, float] | None:

@@ -1,5 +1,6 @@
 """Planning a goal of the `survey` action: a part of the area, from wherever the vehicle is."""
 
+import math
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -8,6 +9,8 @@ import shapely
 
 from rov_common.arrays import Array
 from rov_guidance.dives.check import check_route
+from rov_guidance.dives.endurance import MARGIN
+from rov_guidance.dives.planning import SLIVER
 from rov_guidance.guidance.timing import predicted_duration
 from rov_guidance.planner import Layout, Site, plan_survey
 from rov_guidance.setup import Setup
@@ -22,10 +25,17 @@ class Task(NamedTuple):
     layout: Layout
 
 
-def plan_task(setup: Setup, area: shapely.Geometry | None, flown: Array, elapsed: float) -> Task:
+def plan_task(
+    setup: Setup,
+    area: shapely.Geometry | None,
+    flown: Array,
+    elapsed: float,
+    charge: float = math.nan,
+) -> Task:
     """Plan a part of the area, or all of it, from the end of the (k, 2) way flown so far, m.
 
-    It raises ValueError if that cannot be flown safely, `elapsed` seconds into the dive.
+    It raises ValueError if that cannot be flown safely, `elapsed` seconds into the dive and with
+    this share of any battery left.
     """
     dive, keep_off = setup.plan, shapely.Polygon()
     site = replace(dive.site, area=dive.area)
@@ -50,6 +60,21 @@ def plan_task(setup: Setup, area: shapely.Geometry | None, flown: Array, elapsed
         if dive.returns:
             route = np.vstack([route, water.path(route[-1], water.nearest(flown[0]))[1:]])
         dangers = check_route(setup.job.hazards, dive, route, dive.start + elapsed + seconds, flown)
-        if not dangers:
+        faults = [danger.sentence for danger in dangers]
+        if (beyond := layout.beyond_tether.area) > SLIVER * site.area.area and area is not None:
+            faults.append(f"The tether is too short for {beyond:,.0f} m² of it.")
+        faults += _battery_faults(setup, route, dive.start + elapsed, charge)
+        if not faults:
             return Task(site, layout)
-    raise ValueError(" ".join(danger.sentence for danger in dangers))
+    raise ValueError(" ".join(faults))
+
+
+def _battery_faults(setup: Setup, route: Array, start: float, charge: float) -> list[str]:
+    """Nothing turns a goal for home, so it must fit what is left."""
+    battery, reserve = setup.mission.battery, setup.mission.requirements.battery_reserve or 0.0
+    if not battery:
+        return []
+    used = setup.job.endurance.along(route, start, bool(setup.plan.launch), setup.plan.anchor[:2])
+    needed, spare = MARGIN * used.drawn[-1], max(charge - reserve, 0.0) * battery.capacity_wh
+    short = f"It takes about {needed:,.0f} Wh, and the battery has {spare:,.0f} Wh to spare."
+    return [short] if needed > spare else []

@@ -14,6 +14,7 @@ from rov_guidance.water.water import Water
 
 _TURN_COST = 2.0  # spacings of lane that the slowing at a turn is worth
 _BRIDGE = 2.0  # spacings of covered ground that a lane crosses rather than stop
+_SIMPLE = 400  # corners
 _OBLIQUE = 0.98  # of the cost along an edge, under which lanes that follow none are worth it
 _SHORTEST = 0.1  # spacings
 
@@ -70,13 +71,13 @@ def lay_lanes(
     for part in polygons(
         shapely.make_valid(shapely.transform(region, lambda points: points @ frame.T))
     ):
-        west, south, east, north = part.bounds
+        _, south, _, north = part.bounds
         offsets = _offsets(south, north, pattern, shift, fit.is_tight)
         offsets = np.unique(offsets.clip(lowest, highest))
         limits = np.concatenate([[south], (offsets[:-1] + offsets[1:]) / 2, [north]])
         low = np.maximum(limits[:-1], offsets - pattern.reach)
         high = np.minimum(limits[1:], offsets + pattern.reach)
-        strips = shapely.intersection(part, shapely.box(west, low, east, np.maximum(low, high)))
+        strips = np.array(_strips(part, low, np.maximum(low, high)))
         if fit.tip:
             strips = _thicker_than(strips, fit.tip)
         for y, strip, free in zip(offsets, strips, chords(shore, offsets), strict=True):
@@ -133,6 +134,18 @@ def _offsets(
         shifted = np.append(offsets[0] - pitch, offsets) + shift * pitch
         return np.unique(shifted.clip(south, north))
     return offsets
+
+
+def _strips(shape: shapely.Geometry, low: Array, high: Array) -> list[shapely.Geometry]:
+    """The shape between each pair of heights. Halving it first keeps a complex one cheap."""
+    west, _, east, _ = (0, 0, 0, 0) if shape.is_empty else shape.bounds
+    if len(low) < 4 or shapely.get_num_coordinates(shape) < _SIMPLE:
+        return list(shapely.intersection(shape, shapely.box(west, low, east, high)))
+    strips, middle = [], len(low) // 2
+    for rows in (slice(middle), slice(middle, None)):
+        half = shape & shapely.box(west - 1, low[rows].min() - 1, east + 1, high[rows].max() + 1)
+        strips += _strips(polygonal(half), low[rows], high[rows])
+    return strips
 
 
 def _thicker_than(strips: shapely.Geometry, thickness: float) -> shapely.Geometry:

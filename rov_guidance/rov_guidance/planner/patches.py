@@ -117,7 +117,7 @@ def _best_line(
 ) -> Array | None:
     around = pattern.swath + run_in
     bounds = np.add(gap.bounds, [-around, -around, around, around])
-    shore = edges(polygonal(shapely.clip_by_rect(water.shape, *bounds)))
+    shore = edges(water.within(bounds))
     if not len(shore):
         return None
     samples, outline = _samples(gap), shapely.get_coordinates(gap)

@@ -93,7 +93,7 @@ class Search:
     def _without_spikes(self, best: Trial) -> Trial:
         """Leave out the tracks that take a long way round to see very little, the worst first."""
         pattern, work, tried = self._pattern, 0, set[bytes]()
-        while pattern.passes == 1 and len(best.flown) > 1 and work < _PRUNING_WORK:
+        while pattern.passes == 1 and 1 < len(best.flown) < _PRUNING_WORK:
             space, flown = best.workspace, best.flown
             lengths = np.array([length(track) for track in flown])
             worth = (space.savings(flown) - lengths) / lengths
@@ -104,7 +104,8 @@ class Search:
                 break
             worst = int(np.where(is_spare, worth, -np.inf).argmax())
             tried.add(keys[worst])
-            work += max(len(flown), _LEAST_WORK)
+            if (work := work + max(len(flown), _LEAST_WORK)) > _PRUNING_WORK:
+                break
             rest = flown[:worst] + flown[worst + 1 :]
             rest = min(rest, space.order(rest, [], space.start), key=space.cost_of)
             best = min(best, self._costed(best._replace(flown=rest)), key=lambda each: each.cost)

@@ -8,12 +8,13 @@ import numpy as np
 import shapely
 
 from rov_common.arrays import Array
-from rov_guidance.site.geometry import as_pairs, edges, offset, polygons
+from rov_guidance.site.geometry import as_pairs, edges, offset, polygonal, polygons
 from rov_guidance.water.detours import Corners
 from rov_guidance.water.mesh import Mesh
 
 MARGIN = 1e-5  # m that routes keep inside the allowed water, so that rounding never takes them out
 ON_EDGE = 1e-3  # m outside it at which a point that was asked for still counts as in it
+_TILE = 4  # times the size of a window on the water
 
 
 def pieces(allowed: shapely.Geometry) -> list[shapely.Polygon]:
@@ -35,6 +36,7 @@ class Water:
         # A way may graze the shape's own boundary, so it is blocked just outside.
         self._outer = max(polygons(offset(shape, MARGIN / 2)), key=lambda part: part.area)
         self._shore = self._outer.boundary
+        self._tiles: dict[tuple[float, ...], shapely.Geometry] = {}
 
     @classmethod
     def around(cls, allowed: shapely.Geometry, point: tuple[float, float] | Array) -> "Water":
@@ -64,6 +66,16 @@ class Water:
         if shapely.intersects_xy(self.shape, *point):
             return np.array(point, float)
         return np.array(shapely.shortest_line(self.shape, shapely.Point(point)).coords[0])
+
+    def within(self, bounds: Array) -> shapely.MultiPolygon:
+        """The water within west, south, east and north. It is cut from a tile that is kept."""
+        size = 2.0 ** math.ceil(math.log2(_TILE * max(bounds[2:] - bounds[:2])))
+        key = size, *(bounds[:2] // size * size).tolist()
+        if key not in self._tiles:
+            self._tiles[key] = shapely.clip_by_rect(
+                self.shape, *key[1:], *np.add(key[1:], 2 * size)
+            )
+        return polygonal(shapely.clip_by_rect(self._tiles[key], *bounds))
 
     def directions_near(self, point: Array, within: float, shortest: float) -> list[float]:
         """The angles, rad, of the two nearest edges over `shortest` m long and `within` m away."""

@@ -131,3 +131,13 @@ def test_a_goal_is_refused_once_a_pilot_has_taken_the_tether_round_a_pile():
     circled = np.vstack([there, [[30, 20], [25, 15], [30, 10], [35, 15], [30, 20], [25, 15]]])
     with pytest.raises(ValueError, match="tether"):
         plan_task(stages, goal, circled, 0.0)
+
+
+@pytest.mark.parametrize(
+    ("key", "cause"), [("battery.capacity_wh=10", "Wh"), ("tether.length=45", "too short")]
+)
+def test_a_goal_is_refused_if_the_battery_or_the_tether_will_not_do(key, cause):
+    stages, here = setup(BASIN, "launch=[5, 15]", key), np.array([[5.0, 15.0]])
+    assert plan_task(stages, shapely.box(2, 10, 12, 20), here, 0.0, charge=1.0)
+    with pytest.raises(ValueError, match=cause):
+        plan_task(stages, shapely.box(20, 2, 58, 28), here, 0.0, charge=1.0)

@@ -1,6 +1,7 @@
 """`rov coverage`: score recorded dives together, and plan the infill that they still need."""
 
 from collections.abc import Sequence
+from datetime import UTC, timedelta
 from itertools import combinations
 from pathlib import Path
 
@@ -22,18 +23,18 @@ from rov_sim.output.run_folder import start_run
 from rov_sim.output.summary import summary_json
 from rov_sim.scenario import Scenario
 from rov_sim.scoring.cautions import site_cautions
-from rov_sim.scoring.clearances import least_clearance
 from rov_sim.scoring.coverage import GroundCoverage, coverage_figures
 from rov_sim.scoring.forecast import forecast
-from rov_sim.scoring.recorded import RecordedDive
+from rov_sim.scoring.recorded import RecordedDive, figures_of
 from rov_sim.scoring.replay import replay
-from rov_sim.scoring.verdict import on_requirements
+from rov_sim.scoring.verdict import judge
 
 
 def coverage(name: str, logs: Sequence[Path], overrides: Sequence[str], out: Path | None) -> bool:
     """Score logs, write their folder and print their figures. True if they meet the mission."""
     announce_compilation(terminal.note)
     scenario = Scenario.load(name, overrides)
+    scenario = scenario.of_dive(0) if scenario.mission.dive else scenario
     dives = [RecordedDive(scenario, read_dive(log, scenario.site.outline.frame)) for log in logs]
     for first, second in combinations(dives if scenario.mission.passes > 1 else [], 2):
         if first.repeats(second):
@@ -41,10 +42,15 @@ def coverage(name: str, logs: Sequence[Path], overrides: Sequence[str], out: Pat
             raise InputError(f"{names} are logs of one dive, which would count as two passes")
     stretches = [stretch for dive in dives for stretch in dive.stretches]
     ground = replay(scenario, stretches)
-    clearance = min((least_clearance(scenario, part[:, 1:4]) for part in stretches), default=0.0)
-    verdicts = on_requirements(scenario, {"coverage": ground.map.share, "clearance": clearance})
-    infill, dangers = _infill(ground) or (None, [])
+    achieved = figures_of(scenario, stretches) | {"coverage": ground.map.share}
+    verdicts, clearance = judge(scenario, achieved, ground.left_out), achieved["clearance"]
     warnings = [*site_cautions(scenario), *(text for dive in dives for text in dive.warnings())]
+    warnings += [
+        f"requirements.{key} is not judged, as a log does not show it."
+        for key, required in scenario.mission.requirements
+        if required is not None and key not in achieved
+    ]
+    infill, dangers = _infill(ground, dives)
     warnings += [f"The infill is not safe to dive. {danger.sentence}" for danger in dangers]
 
     pen_up = np.full((1, 2), np.nan)
@@ -76,7 +82,12 @@ def coverage(name: str, logs: Sequence[Path], overrides: Sequence[str], out: Pat
         "requirements": verdicts,
         "warnings": warnings,
     }
-    summary |= {**ground.figures(), "clearance_m": clearance, "logs": [d.figures() for d in dives]}
+    summary |= {
+        **ground.figures(),
+        "left_out_m2": ground.left_out,
+        "clearance_m": clearance,
+        "logs": [d.figures() for d in dives],
+    }
     files |= {f"{key}.png": picture for key, picture in pictures.items()}
     with deferred_interrupts():
         folder = start_run(out, name, scenario)
@@ -85,19 +96,34 @@ def coverage(name: str, logs: Sequence[Path], overrides: Sequence[str], out: Pat
     remarks = [("Requirement", str(each)) for each in verdicts] + [("Warning", w) for w in warnings]
     logged = [("Log", f"{label}: {text}") for label, text in facts]
     notes = ardusub_remarks(scenario, files) if infill else []
+    if infill and (tide := infill.mission.tide):
+        notes.append(
+            ("Note", f"The infill is for a start at {tide.start:%F %R %z}, or set tide.start.")
+        )
     terminal.show_rows([*remarks, *logged, *figures, ("Folder", str(folder)), *notes])
     return passed
 
 
-def _infill(ground: GroundCoverage) -> tuple[Scenario, list[Danger]] | None:
+def _infill(
+    ground: GroundCoverage, dives: list[RecordedDive]
+) -> tuple[Scenario | None, list[Danger]]:
     """The dives that fill the gaps, and the dangers that their check and their rehearsal find."""
-    scenario = ground.scenario
-    job = infill_job(scenario.job, ground.map, scenario.mission.requirements.coverage or 1.0)
-    if not job:
-        return None
-    infill = scenario.with_stages(scenario.mission, job=job)
+    scenario, infill = ground.scenario, None
+    required = scenario.mission.requirements.coverage or 1.0
+    if ground.map.share >= required:
+        return None, []
     try:
-        with terminal.progress("Rehearsing the infill") as show_progress:
-            return infill, forecast(infill, show_progress).dangers
-    except InputError as error:  # the tide table may end first, and the logs still have a score
-        return infill, [Danger("tide", f"It cannot be rehearsed: {error}.")]
+        # It cannot be dived before the logs have ended, and the tide will have moved by then.
+        mission, tide = scenario.resolved.unchecked_copy(planned_for=None), scenario.mission.tide
+        wait = max(dive.seconds_to_end for dive in dives) + mission.dive_interval
+        if tide and wait > 0:
+            later = tide.start.astimezone(UTC) + timedelta(seconds=round(wait))
+            tide = tide.replace(start=later.astimezone(tide.start.tzinfo))
+            scenario = Scenario(mission.unchecked_copy(tide=tide, dive=None))
+        if job := infill_job(scenario.job, ground.map, required):
+            infill = scenario.with_stages(scenario.mission, job=job)
+            with terminal.progress("Rehearsing the infill") as show_progress:
+                return infill, forecast(infill, show_progress).dangers
+    except InputError as error:  # as when the tide table ends first; the logs still have a score
+        return infill, [Danger("tide", f"It cannot be planned after these logs: {error}.")]
+    return None, []

@@ -19,7 +19,9 @@ from rov_sim.plant.dynamics import Thrusters
 class Fault(Schema):
     """One entry of a mission's `faults`: a thruster that weakens, or a sensor that falls silent."""
 
-    at: NonNegative = Field(description="When the fault begins, s from the start.")
+    at: NonNegative = Field(
+        description="When the fault begins, s from the start of the first dive."
+    )
     until: NonNegative | None = Field(
         None, description="When the fault ends, s from the start; by default never."
     )

@@ -1,5 +1,6 @@
 """The one verdict on a plan: the geometric check, and a flight of just what would be exported."""
 
+import math
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from typing import Any
@@ -17,6 +18,7 @@ from rov_sim.scoring.verdict import Verdict, on_left_out, percent
 from rov_sim.simulation import Simulation
 
 _POOR_COVERAGE = 0.95
+_ESTIMATE_ERROR = 0.02  # of the area, that a sonar may see beyond the estimate, as on its turns
 
 
 @dataclass(frozen=True)
@@ -74,7 +76,13 @@ def _flown(
 
 def _estimated(scenario: Scenario, dangers: list[Danger]) -> Forecast:
     """For an ideal track over a level bed."""
+    scenario.check_tide()
     job, battery = scenario.job, scenario.mission.battery
+    able, current = scenario.tuning.capability, math.hypot(*scenario.mean_current[:2])
+    if current >= able.top_speed or scenario.tuning.cruise_speed + current > able.level_speed:
+        dangers.append(
+            Danger("current", f"It cannot fly level into a current of {current:.2f} m/s.")
+        )
     # What the sonar reaches, which a swath_width given for planning need not be.
     seen = scenario.plan.pattern._replace(swath=2 * scenario.swath.reach)
     swept = shapely.union_all([swept_area(dive.round_trip, seen) for dive in job.dives]) & job.area
@@ -84,6 +92,13 @@ def _estimated(scenario: Scenario, dangers: list[Danger]) -> Forecast:
     unseen = shapely.union_all([*job.left_out.values()]) or shapely.Polygon()
     verdicts = on_left_out(scenario, (swept - unseen).area / job.area.area, left_out)
     warnings = [text for text in cautions(scenario) if text not in {d.sentence for d in dangers}]
+    if (required := scenario.mission.requirements.coverage) and share < required:
+        if share < required - _ESTIMATE_ERROR:
+            verdicts.insert(0, Verdict.on("coverage", required, share))
+        else:
+            warnings.append(
+                f"The estimated coverage is just short of the {percent(required)} required."
+            )
     dives = []
     for dive, used in zip(job.dives, job.estimates(), strict=True):
         drawn = float(used.drawn[-1])

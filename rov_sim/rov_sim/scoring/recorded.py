@@ -10,6 +10,7 @@ from rov_common.errors import InputError
 from rov_guidance.formats.dives import Dive
 from rov_guidance.site.chart import seabed_under
 from rov_sim.scenario import Scenario
+from rov_sim.scoring.clearances import least_clearance, trespassing_time
 
 _AFLOAT = 0.3  # m under the depth at which the hull is awash
 _STEADY = 0.03  # m of noise that a track may keep
@@ -44,6 +45,19 @@ def _rise_of_tide(scenario: Scenario, dive: Dive) -> Array:
         seconds += dive.started.timestamp() - tide.start.timestamp()
     heights = tide.at(seconds)[:, 0]
     return np.asarray(heights - (tide.start_height if scenario.site.is_charted else heights[0]))
+
+
+def figures_of(scenario: Scenario, stretches: list[Array]) -> dict[str, float]:
+    """The clearance, m, tilt, degrees, and seconds in a keep-out, under their verdicts' names."""
+    upright = min((np.cos(part[:, 4:6]).prod(axis=1).min() for part in stretches), default=1.0)
+    inside = (
+        trespassing_time(scenario, part[:, 0], part[:, 1:3], part[:, 6]) for part in stretches
+    )
+    return {
+        "clearance": min((least_clearance(scenario, p[:, 1:4]) for p in stretches), default=0.0),
+        "tilt_deg": float(np.degrees(np.arccos(upright))),
+        "keep_out": sum(inside),
+    }
 
 
 class RecordedDive:
@@ -82,6 +96,13 @@ class RecordedDive:
             for part in self.stretches:
                 once = _averaged(part[:, 0], part[:, 1:3], seconds)
                 part[:, 1:3] = _averaged(part[:, 0], once, seconds / 2)
+
+    @property
+    def seconds_to_end(self) -> float:
+        """From `tide.start` to the log's last fix, s. A log with no date begins then."""
+        dive, tide = self.dive, self._scenario.mission.tide
+        before = dive.started.timestamp() - tide.start.timestamp() if tide and dive.started else 0.0
+        return before + float(dive.time[-1] - dive.time[0])
 
     def repeats(self, other: "RecordedDive") -> bool:
         """Whether both are logs of one dive: at the same times, they are in the same places."""

@@ -17,7 +17,7 @@ from rov_sim.scoring.coverage import GroundCoverage, coverage_figures
 from rov_sim.scoring.flight import Flight
 from rov_sim.scoring.score import CROSS_TRACK, TIME
 from rov_sim.scoring.track import track_columns
-from rov_sim.scoring.verdict import Verdict, on_run, percent
+from rov_sim.scoring.verdict import Verdict, judge, percent
 
 
 @dataclass(frozen=True)
@@ -144,7 +144,7 @@ def summarise(
     least = {name: min(each.least[name] for each in flights) for name in last.least}
     most = {name: max(each.most[name] for each in flights) for name in last.most}
     outcome, message = last.ending
-    if len(scenario.job.dives) > 1:
+    if len(scenario.job.dives) > 1 and message:
         is_done = outcome is Outcome.COMPLETED
         message = (
             f"All {len(flights)} dives were flown."
@@ -156,7 +156,8 @@ def summarise(
         in_reach = ground.map.within(ground.reachable)
         left_out["battery"] = left_out.get("battery", 0.0) + (1 - in_reach.share) * in_reach.area
     achieved = {"coverage": ground.map.share, "keep_out": sum(f.trespassing for f in flights)}
-    verdicts = on_run(scenario, achieved | least | most, left_out)
+    achieved["route"] = len(scenario.job.dangers)
+    verdicts = judge(scenario, achieved | least | most, left_out)
     dives, cross_track = [_dive_summary(each) for each in flights], track[:, CROSS_TRACK]
     summary = Summary(
         outcome=outcome,
@@ -195,13 +196,12 @@ def _dive_summary(flight: Flight) -> DiveSummary:
 
 
 def _whole_track(scenario: Scenario, flights: Sequence[Flight]) -> tuple[Array, list[str]]:
-    """Time runs on from dive to dive, without that on the surface."""
+    """On the job's clock, as the tide and the faults are."""
     columns = track_columns(scenario)
     if len(scenario.job.dives) == 1:
         return flights[0].track, columns
-    parts, before = [], 0.0
+    parts = []
     for number, flight in enumerate(flights, 1):
         parts.append(np.column_stack([flight.track, np.full(len(flight.track), number)]))
-        parts[-1][:, TIME] += before
-        before += flight.score.time
+        parts[-1][:, TIME] += flight.scenario.plan.start
     return np.vstack(parts), [*columns, "dive"]

@@ -68,15 +68,6 @@ class Verdict:
         )
 
 
-def on_requirements(scenario: Scenario, achieved: Mapping[str, float | None]) -> list[Verdict]:
-    """The verdict on each of the mission's `requirements` for which there is a figure."""
-    return [
-        Verdict.on(name, required, figure)
-        for name, required in scenario.mission.requirements
-        if required is not None and (figure := achieved.get(name)) is not None
-    ]
-
-
 def on_left_out(scenario: Scenario, coverage: float, left_out: dict[str, float]) -> list[Verdict]:
     """A failure for each cause that leaves out more than a sliver, unless the coverage will do."""
     required, sliver = scenario.mission.requirements.coverage, SLIVER * scenario.job.area.area
@@ -85,21 +76,17 @@ def on_left_out(scenario: Scenario, coverage: float, left_out: dict[str, float])
     return [Verdict.on(cause, sliver, area) for cause, area in left_out.items() if area > sliver]
 
 
-def on_run(
-    scenario: Scenario, achieved: Mapping[str, float | None], left_out: dict[str, float]
+def judge(
+    scenario: Scenario, achieved: Mapping[str, float], left_out: dict[str, float]
 ) -> list[Verdict]:
-    """The verdicts on the requirements, and then any failure of what every run must meet."""
-    limits = {
-        "bed_clearance": scenario.margins.headroom.bed_clearance,
-        "keep_out": 0.0,
-        "route": 0.0,
-    }
-    achieved = {**achieved, "route": len(scenario.job.dangers)}
-    if scenario.mission.requirements.tilt_deg is None:
-        limits["tilt_deg"] = MOST_TILT
-    always = [Verdict.on(name, limit, achieved[name] or 0.0) for name, limit in limits.items()]
-    return [
-        *on_requirements(scenario, achieved),
-        *(verdict for verdict in always if not verdict.passed),
-        *on_left_out(scenario, achieved["coverage"] or 0.0, left_out),
-    ]
+    """The verdicts on the requirements, then any failure of the rules that every dive must meet.
+
+    Only those are judged for which `achieved` has a figure.
+    """
+    given = {name: need for name, need in scenario.mission.requirements if need is not None}
+    bed = scenario.margins.headroom.bed_clearance
+    rules = {"bed_clearance": bed, "keep_out": 0.0, "route": 0.0, "tilt_deg": MOST_TILT}
+    limits = given | {name: limit for name, limit in rules.items() if name not in given}
+    found = [Verdict.on(name, limits[name], achieved[name]) for name in limits if name in achieved]
+    shown = [verdict for verdict in found if verdict.name in given or not verdict.passed]
+    return shown + on_left_out(scenario, achieved["coverage"], left_out)

@@ -84,6 +84,16 @@ def test_the_route_goes_round_a_shoal_and_fails_for_what_that_leaves_out(plan):
     assert "left out for the bed" in ran.stdout
 
 
+@pytest.mark.parametrize("sonar", [FAN, {"type": "disc"}], ids=["fan", "disc"])
+def test_ground_behind_a_narrow_sill_is_left_out_for_the_bed(plan, sonar):
+    neck = [[16, 0], [16, 8], [20, 8], [20, 0], [36, 0], [36, 20], [20, 20], [20, 12], [16, 12]]
+    area = {**BASIN, "boundary": [[0, 0], *neck, [16, 20], [0, 20]]}
+    sill = chart(lambda x, y: np.where((abs(x - 18) < 0.5) & (abs(y - 10) < 2), -3.0, -8.0))
+    ran, summary, _ = plan(area=area, seabed=sill, sonar=sonar, launch=[3, 3])
+    assert ran.returncode == 1
+    assert summary["left_out_m2"]["bed"] == pytest.approx(16 * 20, rel=0.05)
+
+
 def test_ground_left_out_passes_if_the_required_coverage_is_met(plan):
     ran, summary, _ = plan(seabed=shoal(), sonar=FAN, requirements={"coverage": 0.8})
     assert (ran.returncode, summary["passed"]) == (0, True)
@@ -115,6 +125,27 @@ def test_a_route_too_long_to_fly_is_checked_and_estimated(plan):
     assert summary["estimated"]
     assert "(estimate)" in ran.stdout
     assert summary["duration_s"] == pytest.approx(summary["planned_distance_m"] / 0.5, rel=0.01)
+
+
+@pytest.mark.parametrize(
+    ("keys", "is_exported"),
+    [
+        ({"lane_spacing": 100, "requirements": {"coverage": 0.9}}, True),
+        ({"current": {"speed": 2}}, False),
+    ],
+)
+def test_a_route_too_long_to_fly_still_fails_for_what_is_known(plan, keys, is_exported):
+    lake = {**BASIN, "boundary": [[0, 0], [5000, 0], [5000, 2500], [0, 2500]]}
+    ran, summary, plans = plan(area=lake, swath_width=50, cruise_speed=0.5, **keys)
+    assert (ran.returncode, summary["estimated"], bool(plans)) == (1, True, is_exported)
+
+
+def test_the_speed_that_needs_the_fewest_batteries_does_need_that_many(rov):
+    keys = {"launch": [2, 2], "dives": "auto", "battery": {"capacity_wh": 14}, "swath_width": 4}
+    rov("plan", write(**keys, requirements={"battery_reserve": 0.2}), "--out", "out")
+    fewest = summary_of()["fewest_batteries"]
+    rov("plan", "job.yaml", "--out", "slow", "--set", f"cruise_speed={fewest['speed_m_s']}")
+    assert len(summary_of("slow")["dives"]) == fewest["batteries"] < len(summary_of()["dives"])
 
 
 def test_a_job_too_big_for_one_dive_gets_a_plan_for_each_from_a_boat(plan):
@@ -157,6 +188,22 @@ def test_the_infill_of_a_recorded_dive_is_checked_like_any_plan(rov):
     ran = rov("coverage", job, "dive.csv", "--out", "flat", "--set", "battery.capacity_wh=3")
     assert not list(Path("flat").glob("*.plan"))
     assert "The infill is not safe" in ran.stdout
+
+
+def test_infill_is_planned_for_the_tide_after_its_log_and_a_tilted_log_fails(rov):
+    rows = [f"2027-06-01T04:00:{s:02}Z,{20 + s / 4},10,-2.5,40" for s in range(60)]
+    Path("late.csv").write_text("\n".join(["time,x_m,y_m,z_m,pitch_deg", *rows]))
+    ebb = [
+        ["2027-06-01 00:00", 3, 0, 0],
+        ["2027-06-01 04:00", 0, 0, 0],
+        ["2027-06-01 06:00", 0, 0, 0],
+    ]
+    beach = chart(lambda x, y: -1 - x / 4)
+    job = write(seabed=beach, target_depth=-2.5, tide={"zone": "UTC", "rows": ebb}, launch=[30, 10])
+    ran = rov("coverage", job, "late.csv", "--out", "out")
+    assert exported("out/infill.plan")[:, 0].min() > 4 * (2.5 + 0.19 + 0.5 - 1)
+    assert "a start at 2027-06-01 04:10" in ran.stdout
+    assert "tilt_deg" in [each["name"] for each in summary_of()["requirements"]]
 
 
 @pytest.mark.slow

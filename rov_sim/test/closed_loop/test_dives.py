@@ -114,7 +114,8 @@ def test_several_dives_each_keep_the_reserve_and_are_scored_together(several):
     assert summary.passed
     assert len(summary.dives) == numbers.max() > 1
     assert min(dive.battery_left for dive in summary.dives) == summary.battery_left >= 0.25
-    assert summary.duration_s == pytest.approx(several.column("time_s")[-1])
+    last = summary.dives[-1]
+    assert last.start_s + last.duration_s == pytest.approx(several.column("time_s")[-1])
     steps = np.hypot(*np.diff(several.track[:, 1:3], axis=0).T)[np.diff(numbers) == 0]
     assert summary.distance_m == pytest.approx(steps.sum(), rel=0.01)
 
@@ -124,8 +125,25 @@ def test_each_dive_is_on_its_own_tide(several):
     assert second.start_s == pytest.approx(first.duration_s + 600, rel=0.05)
     rows = several.track[several.column("dive") == 2]
     time, z = rows[len(rows) // 2, [0, 3]]
-    tide = 2 - (second.start_s + time - first.duration_s) / 3600
+    tide = 2 - time / 3600
     assert z == pytest.approx(-6 - tide + 2, abs=0.05)
+
+
+def test_a_fault_keeps_the_jobs_clock(several):
+    at = several.summary.dives[1].start_s + 30
+    result = fly(several.mission.replace(faults=[{"at": at, "thruster": "front_left"}]))
+    time, thrust = result.column("time_s"), result.column("thrust_front_left_n")
+    assert abs(thrust[(time > at - 10) & (time < at)]).max() > 1
+    assert abs(thrust[time > at + 2]).max() < 0.01
+
+
+def test_no_dive_flies_infill_that_the_whole_job_does_not_need():
+    sonar = "sonar={type: sidescan, range: 8, ping_rate: 25, beam_width_deg: 2}", "swath_width="
+    keys = BASIN, PILE, *SMALL_BATTERY, "dives=auto", "target_altitude=2", "seabed.depth=-5"
+    result = fly(load(*keys, *sonar, "requirements.coverage=0.95"))
+    assert result.summary.passed
+    assert len(result.summary.dives) > 1
+    assert "infill" not in result.plan.kinds
 
 
 def test_one_dive_can_be_flown_alone_and_the_nodes_ask_which(several):

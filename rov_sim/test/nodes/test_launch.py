@@ -8,6 +8,7 @@ launch_pytest = pytest.importorskip(
 import os
 import signal
 import subprocess
+from dataclasses import asdict
 from pathlib import Path
 
 import yaml
@@ -105,7 +106,8 @@ def test_exit_when_done_gives_the_direct_loops_result(small_mission):
         f"mission:={small_mission}", "out:=2027", "real_time_factor:=0", "exit_when_done:=true"
     )
     assert done.returncode == 0, done.stdout
-    assert read_summary("2027") == {"format": 1, **vars(fly(Mission.load(small_mission)).summary)}
+    direct = fly(Mission.load(small_mission)).summary
+    assert read_summary("2027") == {"format": 1, **asdict(direct)}
 
 
 @pytest.mark.parametrize("without", ["coverage", "recorder"])

@@ -83,6 +83,8 @@ def test_basic_in_one_process(tmp_path):
         "sonar and infill",
         "hidden ground",
         "tether",
+        "turning for home",
+        "second dive",
         "tide",
         "bad day",
     ],
