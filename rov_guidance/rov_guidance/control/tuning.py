@@ -45,7 +45,11 @@ def build_tuning(mission: SurveySettings, ground: Ground) -> Tuning:
         if reach == 0:
             cause = f"they cannot drive {AXES[axis]}, which a survey needs"
             raise BadKeyError("vehicle.thrusters", cause)
-    speed = mission.cruise_speed or default_speed(mission, able, ground)
+    return tuned_for(mission, able, mission.cruise_speed or default_speed(mission, able, ground))
+
+
+def tuned_for(mission: SurveySettings, able: Capability, speed: float) -> Tuning:
+    """The tuning of a mission's vehicle at a cruise speed in m/s."""
     rule = _Rule(able, speed, 1.5 * mission.control_period + mission.odometry_delay)
     gains = rule.gains()._replace(**mission.controller.model_dump(exclude_none=True))
     afloat = Seaworthiness(mission.vehicle, mission.water_density)

@@ -15,7 +15,7 @@ from rov_common.compiled import law
 from rov_common.frames import Motion, to_body, turned
 from rov_common.vectors import ZERO, store, subtract, triple
 from rov_common.vehicle.hull import Hull, loads
-from rov_guidance.control.tuning import Tuning
+from rov_guidance.control.tuning import Tuning, tuned_for
 from rov_guidance.guidance.timing import climbing_time, predicted_duration
 from rov_guidance.settings import SurveySettings
 from rov_guidance.site.geometry import Points, as_complex, as_pairs, length
@@ -23,7 +23,7 @@ from rov_guidance.site.survey_site import SurveySite
 
 MARGIN = 1.1  # on the estimate, for corners, gusts and the controller's own effort
 _PLACES = 300  # at which the power along a route is worked out
-_TURN_BACK = 10.0  # s to turn round, and for the corners on the way home
+_TURN_BACK = 4.0  # s to turn round, and for the corners on the way home
 _CELL_VOLTS = 3.6  # at rest, towards the end of a dive
 
 
@@ -51,16 +51,16 @@ def _fill_wrenches(hull: Hull, z: float, rows: Array, wrenches: Array) -> None:
 class Endurance:
     """Estimates for one mission's vehicle, water and equipment. Places are m east and north."""
 
-    def __init__(
-        self, mission: SurveySettings, site: SurveySite, tuning: Tuning, speed: float | None = None
-    ) -> None:
+    def __init__(self, mission: SurveySettings, site: SurveySite, tuning: Tuning) -> None:
         self._mission, self._site, self._tuning = mission, site, tuning
-        self._speed = min(speed or tuning.cruise_speed, tuning.capability.top_speed)
+        self._speed = min(tuning.cruise_speed, tuning.capability.top_speed)
         self._depth = float(site.flying_depth(site.seabed_heights).mean())
 
     def at(self, speed: float) -> "Endurance":
-        """The estimates for another cruise speed, m/s, with the same time spent on corners."""
-        return Endurance(self._mission, self._site, self._tuning, speed)
+        """The estimates for another cruise speed, m/s."""
+        return Endurance(
+            self._mission, self._site, tuned_for(self._mission, self._tuning.capability, speed)
+        )
 
     @property
     def usable(self) -> float:
@@ -80,10 +80,9 @@ class Endurance:
         Any tether comes from `anchor`: by default the mission's, or else the route's start.
         """
         mission, tuning, points = self._mission, self._tuning, as_complex(route)
-        cruise = min(tuning.cruise_speed, tuning.capability.top_speed)
         speed, metres = self._speed, length(route)
         waiting = predicted_duration(mission, self._site, tuning, route, is_launched=False)
-        waiting = max(waiting - metres / cruise, 0.0)
+        waiting = max(waiting - metres / speed, 0.0)
         climbing = climbing_time(self._site, tuning, route[0]) if is_launched else 0.0
         duration = metres / speed + waiting + 2 * climbing
 
@@ -117,7 +116,7 @@ class Endurance:
     def way_home(self, points: Array, home: Array, distances: Array, times: Array) -> Array:
         """The energy to allow, Wh, to go home and surface from (k, 2) places at these times.
 
-        `distances` are through the water. What they add to the straight line may go any way.
+        `distances` are through the water. What they add to the straight line is to and fro.
         """
         tuning, away = self._tuning, as_complex(points - home)
         speed = self._speed
@@ -125,8 +124,9 @@ class Endurance:
         ways = [np.angle(-away) + turn for turn in np.arange(4) * math.pi / 2]
         powers = [self._drawn(self._power(chords, courses, speed, times)) for courses in ways]
         detour = np.maximum(distances - abs(away), 0.0)
-        turning = _TURN_BACK + 4 * speed / tuning.acceleration
-        joules = powers[0] * abs(away) / speed + np.max(powers, axis=0) * (detour / speed + turning)
+        turning = _TURN_BACK + 2 * speed / tuning.acceleration
+        to_and_fro = np.maximum(powers[0] + powers[2], powers[1] + powers[3]) / 2
+        joules = powers[0] * abs(away) / speed + to_and_fro * (detour / speed + turning)
         rising = self._drawn(self._climbing_power(home, times, np.ones(len(times))))
         return np.asarray(
             MARGIN * (joules + rising * climbing_time(self._site, tuning, home)) / 3600

@@ -2,6 +2,7 @@
 
 import csv
 import json
+from datetime import UTC, datetime
 from pathlib import Path
 
 import numpy as np
@@ -191,7 +192,8 @@ def test_the_infill_of_a_recorded_dive_is_checked_like_any_plan(rov):
 
 
 def test_infill_is_planned_for_the_tide_after_its_log_and_a_tilted_log_fails(rov):
-    rows = [f"2027-06-01T04:00:{s:02}Z,{20 + s / 4},10,-2.5,40" for s in range(60)]
+    began = datetime(2027, 6, 1, 4, tzinfo=UTC).timestamp()
+    rows = [f"{began + s},{20 + s / 4},10,-2.5,40" for s in range(60)]
     Path("late.csv").write_text("\n".join(["time,x_m,y_m,z_m,pitch_deg", *rows]))
     ebb = [
         ["2027-06-01 00:00", 3, 0, 0],

@@ -49,7 +49,7 @@ def circling(*overrides):
 
 def test_the_tether_comes_home_free_of_a_pile_even_after_infill():
     keys = "sonar={type: multibeam, ping_rate: 25}", "target_altitude=2", "swath_width="
-    needs = "requirements.coverage=0.998", "tether.length=80"
+    needs = "requirements.coverage=0.9995", "tether.length=80"
     result = fly(load(BASIN, PILE, "launch=[2,2]", *keys, *needs))
     assert result.summary.outcome == "completed"
     assert "infill" in result.plan.kinds

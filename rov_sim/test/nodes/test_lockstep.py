@@ -62,7 +62,7 @@ def test_basic_in_one_process(tmp_path):
         ],
         ["tether.length=7"],
         [*SMALL_BATTERY],
-        [*SMALL_BATTERY, "dives=auto", "dive=2", "dive_interval=60", "target_altitude=2", TIDE],
+        [*SMALL_BATTERY, "dives=auto", "dive=2", "battery.capacity_wh=10", "area_height=6", TIDE],
         ["target_altitude=2", TIDE],
         [
             *("vehicle=bluerov2_heavy", "sonar.type=multibeam", "target_altitude=1.5", TIDE),
