@@ -117,7 +117,7 @@ def _commands(work: Workload) -> dict[str, list[object]]:
         "campaign": ["campaign", work / "campaign.yaml"],
         "init": ["init", work / "cove.geojson"],
         "check": ["check", cove],
-        "plan": ["plan", cove],
+        "plan": ["plan", cove, "--set", "requirements="],
         "coverage": ["coverage", cove, work / "dive.csv", "--set", "requirements="],
         "thrusters": ["thrusters", vehicle],
         "allocate": ["allocate", vehicle, "--wrench", 40, 10, 30, 0, 0, 5],

@@ -30,9 +30,7 @@ def order_tracks(
     """
     if not lanes:
         lanes, others = others, []
-    runs = [[lane] for lane in lanes]
-    if len(lanes) + len(others) > _WINDOW:
-        runs = _whole_lanes(lanes, mesh, spacing)
+    runs = _whole_lanes(lanes, mesh, spacing) if lanes else []
     count = len(runs)
     runs += [[track] for track in others]
     if not runs:
@@ -112,8 +110,8 @@ def _whole_lanes(lanes: Sequence[Array], mesh: Mesh, spacing: float) -> list[lis
     first, last = as_complex(np.array([lane[[0, -1]] for lane in lanes])).T
     pairs: Indices = np.arange(len(lanes) - 1)[:, None] + np.array([0, len(lanes) + 1])
     is_near = mesh.costs(np.append(last, first), pairs) < _JOG * spacing
-    onwards = (first[1:] - last[:-1]) / (last - first)[:-1]
-    follows = is_near & (abs(np.angle(onwards)) < 1e-3)
+    onwards = (first[1:] - last[:-1]) * (last - first)[:-1].conj()
+    follows = is_near & (abs(onwards.imag) < 1e-3 * onwards.real)
     runs = [[lanes[0]]]
     for lane, is_joined in zip(lanes[1:], follows, strict=True):
         if not is_joined:

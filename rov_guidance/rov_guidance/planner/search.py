@@ -20,7 +20,7 @@ from rov_guidance.water.water import Water
 MANY_LANES = 9  # across an area that is not narrow
 
 # A cost is in routes of area / spacing.
-_GOOD_COST = 1.35  # at which no other layout is tried
+_GOOD_COST = 1.32  # at which no other layout is tried
 _SHORTLIST = 1.08  # times the best so far, within which a layout is tried with other slits
 _WORTHWHILE = 0.995  # of its cost, for a layout to replace an earlier one
 _SLIVER_COST = 6.0  # for each share of the area that is missed
