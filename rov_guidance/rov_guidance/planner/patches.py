@@ -177,7 +177,7 @@ def _scores(
         seen = np.hypot(aside, beyond) <= pattern.reach
     else:
         seen = (beyond == 0) & (aside <= pattern.reach) & (aside >= pattern.blind)
-    seen &= in_sight[:, None] & (spans[..., 1:] > spans[..., :1] + _SHORTEST * pattern.stride / 2)
+    seen &= in_sight[:, None] & (spans[..., 1:] > spans[..., :1] + _SHORTEST * pattern.stride / 3)
     first, last = (
         np.where(seen, flown, np.inf).min(axis=2),
         np.where(seen, flown, -np.inf).max(axis=2),

@@ -30,7 +30,7 @@ _TETHER_COST = 0.03  # for each width of the area in tether
 _ODD_ANGLE_COST = 0.02  # for each place by which the lanes' angle is ranked lower
 _EXTRA_COST = 0.7  # spacings of route for each track that is no lane, being harder to mosaic
 _SPIKE = 2.5  # spacings; a shorter track is left out if it costs more than it sees
-_SEARCH_WORK, _PRUNING_WORK = 1200, 500  # tracks, summed over the trials
+_SEARCH_WORK, _PRUNING_WORK = 1000, 400  # tracks, summed over the trials
 _LEAST_WORK = 40  # tracks that any trial counts as
 
 

@@ -7,6 +7,8 @@ from pathlib import Path
 from rov_common.errors import InputError
 from rov_guidance.formats.outlines import read_outline
 
+_UNSEEN = 0.25  # m² for each metre of wall, most of it in corners
+
 _TEMPLATE = """\
 # A survey of {area_m2:,.0f} m². Look at it with `rov plan`, and rehearse it with `rov survey`.
 # `rov check` prints every other key, with the value that it would have.
@@ -46,7 +48,7 @@ overlap: 0.2              # of neighbouring swaths
 #   velocity: [0.1, 0, 0] # east, north, up, m/s
 
 requirements:
-  coverage: 0.97          # of the whole area; a rehearsal goes back for gaps until this is met
+  coverage: {coverage:.2f}          # of the whole area; a rehearsal goes back for gaps until this is met
   battery_reserve: 0.2    # left at the end of each dive
 """
 
@@ -69,6 +71,7 @@ def init(outline_path: Path, name: str | None, out: Path | None) -> None:
         east=inside.x,
         north=inside.y,
         altitude=altitude,
+        coverage=min(max(1 - _UNSEEN * outline.area.length / outline.area.area, 0.5), 0.97),
         range=max(30, 3 * altitude),
     )
     try:

@@ -66,7 +66,7 @@ def test_ground_that_cannot_be_reached_stays_in_the_score():
 @pytest.mark.parametrize("sonar", ["disc", "multibeam", "sidescan"])
 def test_200_percent_coverage(sonar):
     settings = [
-        f"sonar={{type: {sonar}, range: 8}}",
+        f"sonar={{type: {sonar}, range: 8, ping_rate: 25}}",
         "swath_width=",
         "lane_spacing=",
         "target_altitude=2",
