@@ -7,7 +7,7 @@ from pathlib import Path
 from rov_common.errors import InputError
 from rov_guidance.formats.outlines import read_outline
 
-_UNSEEN = 0.25  # m² for each metre of wall, most of it in corners
+_UNSEEN = 0.35  # m² for each metre of wall, most of it in corners
 
 _TEMPLATE = """\
 # A survey of {area_m2:,.0f} m². Look at it with `rov plan`, and rehearse it with `rov survey`.
@@ -48,7 +48,7 @@ overlap: 0.2              # of neighbouring swaths
 #   velocity: [0.1, 0, 0] # east, north, up, m/s
 
 requirements:
-  coverage: {coverage:.2f}          # of the whole area; a rehearsal goes back for gaps until this is met
+  coverage: {coverage:.2f}          # of the whole area; a rehearsal flies infill to reach it
   battery_reserve: 0.2    # left at the end of each dive
 """
 
