@@ -27,6 +27,7 @@ from rov_allocation import Allocator
 from rov_common import load_vehicle
 from rov_gear_report.bench.bench import Bench
 from rov_gear_report.report import make_report
+from rov_guidance.dives import planning
 from rov_guidance.formats.dives import read_dive
 from rov_sim.direct import fly
 from rov_sim.fitting.log import read_log
@@ -47,7 +48,11 @@ def _flying(work: Workload, name: str) -> Case:
 
 
 def _planning(work: Workload) -> Case:
-    return lambda: Scenario.load(work / "cove.yaml"), math.nan
+    def plan() -> None:
+        planning._plan_survey.cache_clear()  # or it would be planned only once
+        Scenario.load(work / "cove.yaml")
+
+    return plan, math.nan
 
 
 def _loading(work: Workload) -> Case:
