@@ -269,6 +269,11 @@ class SurveySettings(MissionBase):
         return self.tether is not None or not self.untethered
 
     @property
+    def given_anchor(self) -> tuple[float, float, float] | None:
+        """The `tether.anchor` in force: east, north and up, m. A boat has its own."""
+        return self.tether.anchor if self.tether and not self.boat else None
+
+    @property
     def sonar_model(self) -> SonarModel:
         """The geometry of the mission's sonar."""
         return self.sonar.model(self.swath_width)

@@ -139,8 +139,7 @@ class Endurance:
         return self._power(chords, abeam, 0.0, times, ways * self._tuning.capability.climb_rate)
 
     def _anchor(self, route: Array) -> complex:
-        tether = self._mission.tether
-        given = tether and not self._mission.boat and tether.anchor
+        given = self._mission.given_anchor
         return complex(*given[:2]) if given else complex(*route[0])
 
     @cached_property

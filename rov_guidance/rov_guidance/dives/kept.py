@@ -52,7 +52,7 @@ def keep_job(
     planned: Job, mission: SurveySettings, site: SurveySite, tuning: Tuning, margins: Margins
 ) -> Job:
     """A planned job, to be checked, timed and flown with the stages of the day."""
-    anchor = mission.tether.anchor if mission.tether and not mission.boat else None
+    anchor = mission.given_anchor
     if anchor and anchor != planned.dives[0].anchor:
         raise BadKeyError("planned_for", "the plan is for another tether.anchor")
     if mission.dive and mission.dive > len(planned.dives):

@@ -99,7 +99,7 @@ def _tether_reach(mission: SurveySettings, site: SurveySite, astray: float) -> f
         return math.inf
     taut = (tether.length - (mission.requirements.tether_reserve or 0.0)) / (1 + tether.slack)
     taut -= math.hypot(*tether.attachment)
-    top = tether.anchor[2] if tether.anchor and not mission.boat else 0.0
+    top = mission.given_anchor[2] if mission.given_anchor else 0.0
     drop = float(abs(site.flying_depth(site.seabed_heights) - top).max())
     if mission.tide and mission.target_altitude:
         drop += max(float(mission.tide.table.values[:, 0].max()) - mission.tide.start_height, 0.0)

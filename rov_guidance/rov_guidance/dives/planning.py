@@ -34,8 +34,7 @@ class JobPlanner:
         self._shoals = hazards.shoals() if hazards.avoids_shoals else shapely.MultiPolygon()
         self._area, self._endurance = hazards.site.outline.area, endurance
         self._splitter = Splitter(endurance, self._mission.dive_interval)
-        tether = self._mission.tether
-        self._anchor = tether.anchor if tether and not self._mission.boat else None
+        self._anchor = self._mission.given_anchor
 
     def plan(self) -> Split:
         """The dives in order, and any ground that is out of a battery's reach."""

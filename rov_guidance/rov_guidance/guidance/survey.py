@@ -163,8 +163,7 @@ class Survey(RunStatus):
         """Whether the check finds no danger in it, after all that has been flown."""
         setup, dive, route = self._setup, self._setup.plan, piece.points
         if dive.returns:
-            home = space.water.nearest(self.plan.points[0])
-            route = np.vstack([route, space.water.path(route[-1], home)[1:]])
+            route = space.water.onwards(route, self.plan.points[0])
         until = dive.start + self._elapsed + length(route) / setup.tuning.cruise_speed
         return not check_route(setup.job.hazards, dive, route, until, self.plan.points)
 

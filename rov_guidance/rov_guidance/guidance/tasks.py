@@ -4,7 +4,6 @@ import math
 from dataclasses import replace
 from typing import NamedTuple
 
-import numpy as np
 import shapely
 
 from rov_common.arrays import Array
@@ -58,7 +57,7 @@ def plan_task(
         route, water = layout.plan.points, layout.workspace.water
         seconds = predicted_duration(setup.mission, setup.site, setup.tuning, route, False)
         if dive.returns:
-            route = np.vstack([route, water.path(route[-1], water.nearest(flown[0]))[1:]])
+            route = water.onwards(route, flown[0])
         dangers = check_route(setup.job.hazards, dive, route, dive.start + elapsed + seconds, flown)
         faults = [danger.sentence for danger in dangers]
         if (beyond := layout.beyond_tether.area) > SLIVER * site.area.area and area is not None:

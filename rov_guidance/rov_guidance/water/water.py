@@ -102,6 +102,10 @@ class Water:
         find = self._corners.way_round if self.shape.interiors else self.mesh.way
         return as_pairs(find(complex(*start), complex(*end)))
 
+    def onwards(self, route: Array, point: Array) -> Array:
+        """A (k, 2) route, and then the shortest way on to the water nearest a point."""
+        return np.vstack([route, self.path(route[-1], self.nearest(point))[1:]])
+
     def clip(self, tracks: Sequence[Array], shortest: float) -> list[Array]:
         """The parts of (k, 2) tracks that lie in the water, if over `shortest` m long."""
         kept = []
